@@ -1,0 +1,76 @@
+ACLOCAL_AMFLAGS = -I build-aux/m4
+
+# Scores must not depend on the instruction set, so multiplications and additions stay apart.
+AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/src $(DEPENDENCY_CFLAGS)
+AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-fvisibility=hidden -ffp-contract=off $(OPENMP_CFLAGS)
+AM_CXXFLAGS = -std=c++17 -Wall -Wextra -fvisibility=hidden
+
+# The engine, with its internal symbols, which the unit tests link too.
+noinst_LTLIBRARIES = libengine.la
+libengine_la_LIBADD = $(DEPENDENCY_LIBS)
+libengine_la_LDFLAGS = $(OPENMP_CFLAGS)
+libengine_la_SOURCES = \
+	src/base/bits.c src/base/bits.h src/base/buffer.c src/base/buffer.h src/base/bytes.h \
+	src/base/cpu.h src/base/error.c src/base/error.h src/base/file.c src/base/file.h \
+	src/base/hash.c src/base/hash.h src/base/interner.c src/base/interner.h src/base/record.c \
+	src/base/record.h src/base/sort.c src/base/sort.h \
+	src/text/characters.c src/text/characters.h src/text/charset.c src/text/charset.h \
+	src/text/fields.c src/text/fields.h src/text/fold.c src/text/fold.h src/text/sentence.c \
+	src/text/sentence.h src/text/stemmer.c src/text/stemmer.h src/text/tokenizer.c \
+	src/text/tokenizer.h src/text/words.c src/text/words.h \
+	src/team/pinning.c src/team/pinning.h src/team/rings.c src/team/team.c src/team/team.h \
+	src/team/transport.h \
+	src/store/families.c src/store/home.c src/store/home.h src/store/part.c src/store/part.h \
+	src/store/part_writer.c src/store/part_writer.h src/store/rocks.h src/store/store.c \
+	src/store/store.h \
+	src/placement/placement.h \
+	src/index/catalog.c src/index/catalog.h src/index/columns.c src/index/columns.h \
+	src/index/cursor.c src/index/cursor.h src/index/dictionary.c src/index/dictionary.h \
+	src/index/indexer.c src/index/indexer.h src/index/inversion.c src/index/inversion.h \
+	src/index/manifest.c src/index/manifest.h src/index/merge.c src/index/merge.h \
+	src/index/merge_policy.c src/index/merge_terms.c src/index/merge_terms.h src/index/numbers.c \
+	src/index/postings.h src/index/postings_writer.c src/index/postings_writer.h src/index/rows.c \
+	src/index/rows.h src/index/segment.c src/index/segment.h src/index/segment_writer.c \
+	src/index/segment_writer.h src/index/snapshot.c src/index/snapshot.h src/index/stem_groups.c \
+	src/index/stem_groups.h src/index/stored.c src/index/stored.h src/index/strings.c \
+	src/index/sweep.c src/index/table.c src/index/table.h src/index/term_stream.c \
+	src/index/term_stream.h src/index/term_table.c src/index/term_table.h src/index/transaction.c \
+	src/index/transaction.h \
+	src/input/content.c src/input/content.h src/input/draft.c src/input/draft.h src/input/json.cpp \
+	src/input/json.h src/input/jsonl_reader.c src/input/memory_reader.c src/input/readers.h \
+	src/input/text_reader.c src/input/walk.c src/input/walk.h \
+	src/load/batch.c src/load/batch.h src/load/collector.c src/load/collector.h \
+	src/load/coordinator.c src/load/coordinator.h src/load/id_rules.c src/load/id_rules.h \
+	src/load/ledger.c src/load/ledger.h src/load/load.c src/load/load.h src/load/pipeline.c \
+	src/load/pipeline.h src/load/processor.c src/load/processor.h src/load/resolve.c \
+	src/load/resolve.h src/load/round.c src/load/round.h src/load/vanished.c \
+	src/query/bm25.c src/query/bm25.h src/query/builder.c src/query/builder.h src/query/execute.c \
+	src/query/execute.h src/query/gather.c src/query/matcher.c src/query/matcher.h \
+	src/query/parse.c src/query/phrase.c src/query/plan.c src/query/plan.h src/query/query.h \
+	src/query/snippet.c src/query/snippet.h src/query/top_hits.c src/query/top_hits.h \
+	src/library/check.c src/library/check.h src/library/check_records.c src/library/check_terms.c \
+	src/library/delete.c src/library/info.c src/library/library.c src/library/library.h \
+	src/library/loading.c src/library/records.c src/library/searching.c
+
+lib_LTLIBRARIES = libpressmark.la
+libpressmark_la_SOURCES =
+libpressmark_la_LIBADD = libengine.la -lstdc++ -lm
+libpressmark_la_LDFLAGS = -version-info 0:0:0 -no-undefined \
+	-Wl,--version-script=$(srcdir)/src/libpressmark.sym
+EXTRA_libpressmark_la_DEPENDENCIES = src/libpressmark.sym
+include_HEADERS = src/pressmark.h
+pkginclude_HEADERS = src/pressmark/types.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = src/pressmark.pc
+
+# The command carries the engine in it, so it runs from the build folder and wherever it is copied.
+bin_PROGRAMS = pressmark
+pressmark_LDADD = libpressmark.la
+pressmark_LDFLAGS = -static
+pressmark_SOURCES = \
+	src/cli/arguments.c src/cli/cli.h src/cli/hit_formats.c src/cli/hit_formats.h \
+	src/cli/inspect.c src/cli/load.c src/cli/load_report.c src/cli/load_report.h src/cli/main.c \
+	src/cli/output.c src/cli/output.h src/cli/records.c src/cli/search.c
+
+EXTRA_DIST = src/libpressmark.sym

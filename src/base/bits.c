@@ -1,0 +1,83 @@
+#include "base/bits.h"
+
+/* Eight values of any width fill whole bytes. With the width a constant, a group of eight unrolls
+ * into fixed shifts; the switches below make it one. */
+enum { GROUP = 8 };
+
+#define EIGHT_WIDTHS(CASE, first)                                                                  \
+    CASE(first)                                                                                    \
+    CASE((first) + 1)                                                                              \
+    CASE((first) + 2)                                                                              \
+    CASE((first) + 3)                                                                              \
+    CASE((first) + 4)                                                                              \
+    CASE((first) + 5)                                                                              \
+    CASE((first) + 6)                                                                              \
+    CASE((first) + 7)
+#define EVERY_WIDTH(CASE)                                                                          \
+    EIGHT_WIDTHS(CASE, 1)                                                                          \
+    EIGHT_WIDTHS(CASE, 9)                                                                          \
+    EIGHT_WIDTHS(CASE, 17)                                                                         \
+    EIGHT_WIDTHS(CASE, 25)
+
+PM_INLINE void pack_few(uint8_t *packed, const uint32_t *values, size_t count, unsigned width)
+{
+    uint64_t word = 0;
+    unsigned used = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++) {
+        word |= (uint64_t)values[i] << used;
+        used += width;
+        if (used >= 64) {
+            pm_store_u64(packed, word);
+            packed += 8;
+            used -= 64;
+            word = (uint64_t)values[i] >> (width - used);
+        }
+    }
+    pm_store_u64(packed, word);
+}
+
+PM_INLINE void pack_groups(uint8_t *packed, const uint32_t *values, size_t groups, unsigned width)
+{
+    for (size_t i = 0; i < groups; i++)
+        pack_few(packed + i * width, values + i * GROUP, GROUP, width);
+}
+
+uint8_t *pm_pack(uint8_t *packed, const uint32_t *values, size_t count, unsigned width)
+{
+    size_t groups = count / GROUP;
+    switch (groups ? width : 0) {
+#define PACK(constant)                                                                             \
+    case constant:                                                                                 \
+        pack_groups(packed, values, groups, constant);                                             \
+        break;
+        EVERY_WIDTH(PACK)
+    default:
+        break;
+    }
+    pack_few(packed + groups * width, values + groups * GROUP, count % GROUP, width);
+    return packed + pm_packed_size(count, width);
+}
+
+PM_INLINE void unpack_groups(uint32_t *restrict values, const uint8_t *restrict packed,
+                             size_t count, unsigned width)
+{
+    for (size_t done = 0; done < count; done += GROUP, packed += width) {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < GROUP; i++)
+            values[done + i] = (uint32_t)pm_packed_get(packed, i, width);
+    }
+}
+
+void pm_unpack(uint32_t *values, const uint8_t *packed, size_t count, unsigned width)
+{
+    switch (width) {
+#define UNPACK(constant)                                                                           \
+    case constant:                                                                                 \
+        unpack_groups(values, packed, count, constant);                                            \
+        break;
+        EVERY_WIDTH(UNPACK)
+    default:
+        memset(values, 0, count * sizeof *values);
+    }
+}

@@ -1,0 +1,112 @@
+#include "base/buffer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE (2 * PM_MIB)
+#define MAPPED_FROM PM_MIB
+/* Below this, a partly used huge page would waste too much of a small budget. */
+#define HUGE_FROM (2 * HUGE_PAGE)
+
+static bool is_mapped(size_t capacity)
+{
+#ifdef __SANITIZE_ADDRESS__
+    (void)capacity;
+    return false; /* the sanitizer watches only the heap */
+#else
+    return capacity >= MAPPED_FROM;
+#endif
+}
+
+static void *map_pages(pm_buffer *buffer, size_t bytes)
+{
+    void *pages;
+    if (is_mapped(buffer->capacity)) {
+        pages = mremap(buffer->data, buffer->capacity + PM_PADDING, bytes, MREMAP_MAYMOVE);
+    } else {
+        pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    }
+    if (pages == MAP_FAILED)
+        return NULL;
+    if (bytes >= HUGE_FROM)
+        madvise(pages, bytes, MADV_HUGEPAGE);
+    if (!is_mapped(buffer->capacity) && buffer->data) {
+        memcpy(pages, buffer->data, buffer->size);
+        free(buffer->data);
+    }
+    return pages;
+}
+
+bool pm_buffer_grow(pm_buffer *buffer, size_t extra)
+{
+    if (buffer->failed || extra > SIZE_MAX / 4 - buffer->size) {
+        buffer->failed = true;
+        return false;
+    }
+    size_t capacity = PM_MAX(buffer->size + extra + 1, 2 * buffer->capacity);
+    void *data;
+    if (is_mapped(capacity)) {
+        capacity = pm_divide_up(capacity + PM_PADDING, HUGE_PAGE) * HUGE_PAGE - PM_PADDING;
+        data = map_pages(buffer, capacity + PM_PADDING);
+    } else {
+        capacity = PM_MAX(capacity, 64);
+        data = realloc(buffer->data, capacity + PM_PADDING);
+    }
+    if (!data) {
+        buffer->failed = true;
+        return false;
+    }
+    buffer->data = data;
+    buffer->capacity = capacity;
+    return true;
+}
+
+void pm_buffer_free(pm_buffer *buffer)
+{
+    if (is_mapped(buffer->capacity))
+        munmap(buffer->data, buffer->capacity + PM_PADDING);
+    else
+        free(buffer->data);
+    *buffer = (pm_buffer){0};
+}
+
+void *pm_buffer_zeroed(pm_buffer *buffer, size_t size)
+{
+    pm_buffer_free(buffer);
+    void *bytes = pm_buffer_extend(buffer, size);
+    if (bytes && !is_mapped(buffer->capacity))
+        memset(bytes, 0, size);
+    return bytes;
+}
+
+const char *pm_buffer_string(pm_buffer *buffer)
+{
+    char *end = pm_buffer_reserve(buffer, 1);
+    if (!end || buffer->failed)
+        return "";
+    *end = '\0';
+    return (const char *)buffer->data;
+}
+
+void pm_buffer_printf(pm_buffer *buffer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text;
+    int size = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (size < 0) {
+        buffer->failed = true;
+        return;
+    }
+    pm_buffer_append(buffer, text, (size_t)size);
+    free(text);
+}
+
+void pm_buffer_sort(pm_buffer *buffer, size_t item_size, int (*compare)(const void *, const void *))
+{
+    if (buffer->size > item_size)
+        qsort(buffer->data, buffer->size / item_size, item_size, compare);
+}

@@ -1,0 +1,55 @@
+/* A record as bytes: the same on its way to a query processor and in storage.
+ *
+ * A head says which record it is. Its body is a run of fragments, each a value or, when a value is
+ * too long for one piece, a part of it:
+ *
+ *     varint (name size << 2 | continues << 1 | kind), name, varint size, text
+ */
+#ifndef PM_BASE_RECORD_H
+#define PM_BASE_RECORD_H
+
+#include "base/buffer.h"
+#include "pressmark/types.h"
+
+enum { PM_ID_LIMIT = 8192, PM_FIELD_NAME_LIMIT = 4096 };
+
+/* Load order. Every reading of a source takes the next number; `place` rises within it. */
+typedef struct {
+    uint64_t reading, place;
+} pm_order;
+
+static inline int pm_order_compare(pm_order a, pm_order b)
+{
+    return a.reading != b.reading ? PM_COMPARE(a.reading, b.reading) : PM_COMPARE(a.place, b.place);
+}
+
+enum {
+    PM_RECORD_DERIVED_ID = 1 << 0, /* the id was made from the content */
+    PM_RECORD_SIGHTING = 1 << 1    /* the library has this very record, so the body is left out */
+};
+
+typedef struct {
+    pm_slice id;
+    pm_order order;
+    uint64_t source; /* the number of the first reading of its source */
+    uint64_t loaded_at;
+    uint64_t content_hash;
+    uint64_t flags; /* PM_RECORD_* */
+} pm_record_head;
+
+typedef struct {
+    pm_slice name, text;
+    pm_value_kind kind;
+    bool continues; /* the value of the fragment before it */
+} pm_fragment;
+
+void pm_write_head(pm_buffer *out, const pm_record_head *head);
+pm_record_head pm_read_head(pm_reader *in);
+
+void pm_write_fragment(pm_buffer *out, const pm_fragment *fragment);
+pm_fragment pm_read_fragment(pm_reader *in);
+
+/* Decodes a whole body into one allocation, for free(). Returns 0, PM_ECORRUPT or PM_ENOMEM. */
+int pm_record_decode(pm_record **out, pm_slice id, pm_slice body);
+
+#endif

@@ -1,0 +1,53 @@
+/* The commands of the pressmark program, which sees only the public header. */
+#ifndef PM_CLI_CLI_H
+#define PM_CLI_CLI_H
+
+#include "pressmark.h"
+
+#include <stdbool.h>
+
+#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
+enum { STATUS_DONE, STATUS_FAILED, STATUS_USAGE, STATUS_REJECTED };
+
+typedef enum { OPTION_FLAG, OPTION_TEXT, OPTION_NUMBER, OPTION_POSITIVE, OPTION_SIZE } option_kind;
+
+typedef struct {
+    const char *name; /* with its dashes */
+    option_kind kind; /* the target is a bool, a const char *, an unsigned or a uint64_t */
+    void *target;
+    const char *value; /* what the help calls it */
+    const char *help;
+} option;
+
+typedef struct command command;
+
+/* What follows a command's name. Parsing leaves the operands here, with the library first. */
+typedef struct {
+    const command *command;
+    char **words;
+    size_t count;
+} arguments;
+
+struct command {
+    const char *name, *operands, *summary;
+    size_t fewest_operands, most_operands;
+    bool takes_text; /* queries or ids, which may start with a dash */
+    int (*run)(arguments *args);
+};
+
+/* Exits after --help, and on wrong usage. */
+void parse_arguments(arguments *args, const option *options, size_t count);
+
+/* Says what is wrong, and returns STATUS_USAGE. */
+__attribute__((format(printf, 2, 3))) int usage_error(const arguments *args, const char *format,
+                                                      ...);
+
+int run_load(arguments *args);
+int run_search(arguments *args);
+int run_get(arguments *args);
+int run_delete(arguments *args);
+int run_info(arguments *args);
+int run_check(arguments *args);
+
+#endif

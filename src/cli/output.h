@@ -1,0 +1,45 @@
+/* Writing results and messages so that users' text stays text. */
+#ifndef PM_CLI_OUTPUT_H
+#define PM_CLI_OUTPUT_H
+
+#include "pressmark.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+/* A line on standard error, after the program's name. */
+__attribute__((format(printf, 1, 2))) void say(const char *format, ...);
+__attribute__((format(printf, 1, 0))) void say_list(const char *format, va_list values);
+
+/* Says the error, and returns the exit status for it. */
+int report_error(const pm_error *err);
+
+/* Returns `status`, or a failure if standard output could not be written. */
+int finish_output(int status);
+
+/* A terminal that wants colour and a progress bar. */
+bool is_interactive(FILE *stream);
+
+/* Control characters, which could break a line or steer a terminal, are written as \xNN. */
+void put_on_one_line(FILE *out, const char *text);
+
+/* These write to standard output. */
+void put_json_text(const char *text, size_t size);
+void put_json_string(const char *text);
+void put_json_record(const pm_record *record);
+void put_csv_field(const char *text);
+
+typedef struct {
+    char text[32];
+} short_text;
+
+short_text count_text(uint64_t count); /* 1,234,567 */
+short_text bytes_text(double bytes);   /* 1.2 MB */
+
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+#endif

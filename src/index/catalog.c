@@ -1,0 +1,101 @@
+#include "index/catalog.h"
+
+#include "base/bits.h"
+#include "placement/placement.h"
+
+/* A key is one of these, and then a name, a source number or an id. */
+#define SOURCE_STATE "p"
+#define SOURCE_NAME "s"
+#define TOMBSTONES "t"
+
+#define STATE_NUMBERS(state)                                                                       \
+    &(state)->source, &(state)->stamp.size, &(state)->stamp.inode, &(state)->stamp.modified_ns,    \
+        &(state)->stamp.changed_ns, &(state)->options_hash, &(state)->records, &(state)->settled
+
+static pm_buffer make_key(const char *kind, pm_slice rest)
+{
+    pm_buffer key = {0};
+    pm_write_bytes(&key, pm_slice_of(kind));
+    pm_write_bytes(&key, rest);
+    return key;
+}
+
+static int get(pm_buffer *value, pm_store *store, const char *kind, pm_slice rest, pm_error *err)
+{
+    value->size = 0;
+    pm_buffer key = make_key(kind, rest);
+    int rc =
+        key.failed ? pm_fail_memory(err) : pm_store_get(value, store, pm_buffer_slice(&key), err);
+    pm_buffer_free(&key);
+    return rc;
+}
+
+/* An empty value removes the key. */
+static void put(pm_buffer *changes, const char *kind, pm_slice rest, pm_slice value)
+{
+    pm_buffer key = make_key(kind, rest);
+    if (value.size > 0)
+        pm_changes_put(changes, pm_buffer_slice(&key), value);
+    else
+        pm_changes_remove(changes, pm_buffer_slice(&key));
+    changes->failed |= key.failed;
+    pm_buffer_free(&key);
+}
+
+int pm_catalog_find_source(pm_source_state *out, pm_store *store, pm_slice name, pm_error *err)
+{
+    pm_buffer value = {0};
+    int rc = get(&value, store, SOURCE_STATE, name, err);
+    pm_reader in = pm_reader_of(pm_buffer_slice(&value));
+    PM_READ_VARINTS(&in, STATE_NUMBERS(out));
+    pm_buffer_free(&value);
+    return rc;
+}
+
+void pm_catalog_put_source(pm_buffer *changes, pm_slice name, const pm_source_state *state)
+{
+    pm_buffer value = {0};
+    PM_WRITE_VARINTS(&value, STATE_NUMBERS(state));
+    put(changes, SOURCE_STATE, name, pm_buffer_slice(&value));
+    changes->failed |= value.failed;
+    pm_buffer_free(&value);
+}
+
+int pm_catalog_source_name(pm_buffer *name, pm_store *store, uint64_t source, pm_error *err)
+{
+    uint64_t number = __builtin_bswap64(source);
+    return get(name, store, SOURCE_NAME, pm_slice_at(&number, sizeof number), err);
+}
+
+void pm_catalog_put_source_name(pm_buffer *changes, uint64_t source, pm_slice name)
+{
+    uint64_t number = __builtin_bswap64(source);
+    put(changes, SOURCE_NAME, pm_slice_at(&number, sizeof number), name);
+}
+
+int pm_catalog_find_tombstones(pm_buffer *tombstones, pm_store *store, pm_slice id, pm_error *err)
+{
+    int rc = get(tombstones, store, TOMBSTONES, id, err);
+    return PM_MIN(rc, 0);
+}
+
+void pm_catalog_put_tombstones(pm_buffer *changes, pm_slice id, const pm_buffer *tombstones)
+{
+    put(changes, TOMBSTONES, id, pm_buffer_slice(tombstones));
+    changes->failed |= tombstones->failed;
+}
+
+static void add_to_filter(void *context, pm_slice key)
+{
+    pm_buffer *filter = context;
+    if (filter->size == 0 && !filter->failed)
+        pm_buffer_zeroed(filter, pm_bitmap_bytes(PM_TOMBSTONE_FILTER_BITS));
+    if (filter->size > 0)
+        pm_bit_set(PM_ITEMS(uint64_t, filter), pm_tombstone_bit(pm_id_hash(pm_slice_from(key, 1))));
+}
+
+int pm_catalog_tombstone_filter(pm_buffer *filter, pm_store *store, pm_error *err)
+{
+    int rc = pm_store_scan(store, pm_slice_of(TOMBSTONES), add_to_filter, filter, err);
+    return rc == 0 && filter->failed ? pm_fail_memory(err) : rc;
+}

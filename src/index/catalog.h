@@ -1,0 +1,46 @@
+/* What the library remembers beside its records: the sources that it has read, and the records
+ * that were deleted from them. Changes go into a transaction's buffer. */
+#ifndef PM_INDEX_CATALOG_H
+#define PM_INDEX_CATALOG_H
+
+#include "base/file.h"
+#include "store/store.h"
+
+/* The last reading of a file. */
+typedef struct {
+    uint64_t source; /* its number, which its records carry */
+    pm_file_stamp stamp;
+    uint64_t options_hash;
+    uint64_t records;
+    uint64_t settled; /* nonzero if reading it again, unchanged, would do nothing */
+} pm_source_state;
+
+/* Returns 1, 0 for a file that has never been read, or an error. */
+int pm_catalog_find_source(pm_source_state *out, pm_store *store, pm_slice name, pm_error *err);
+void pm_catalog_put_source(pm_buffer *changes, pm_slice name, const pm_source_state *state);
+
+/* Returns 1, 0 for a source without a name, or an error. */
+int pm_catalog_source_name(pm_buffer *name, pm_store *store, uint64_t source, pm_error *err);
+void pm_catalog_put_source_name(pm_buffer *changes, uint64_t source, pm_slice name);
+
+/* Keeps a deleted record out when its source is read again. An id may have several. */
+typedef struct {
+    uint64_t source, content_hash;
+} pm_tombstone;
+
+/* Replaces `tombstones` with those of the id. */
+int pm_catalog_find_tombstones(pm_buffer *tombstones, pm_store *store, pm_slice id, pm_error *err);
+void pm_catalog_put_tombstones(pm_buffer *changes, pm_slice id, const pm_buffer *tombstones);
+
+/* Fills a bitmap in which pm_tombstone_bit() is set for every id with a tombstone, and for few
+ * others. It stays empty if there are none. */
+int pm_catalog_tombstone_filter(pm_buffer *filter, pm_store *store, pm_error *err);
+
+enum { PM_TOMBSTONE_FILTER_BITS = 1 << 22 };
+
+static inline size_t pm_tombstone_bit(uint32_t id_hash)
+{
+    return id_hash % PM_TOMBSTONE_FILTER_BITS;
+}
+
+#endif

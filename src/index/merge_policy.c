@@ -1,0 +1,72 @@
+/* When to merge. Segments of like size are merged once there are enough of them, so a record is
+ * rewritten a logarithmic number of times; a segment that is largely deleted is rewritten alone. */
+#include "index/merge.h"
+
+#include <stdlib.h>
+
+enum {
+    FEWEST_MERGED = 8,
+    MOST_MERGED = 32,
+    GROWTH = 4, /* a merge makes a segment at least this many times its largest input */
+    DELETED_PERCENT = 30,
+    /* A merge holds a few of its longest lists, and some bytes for each record. */
+    BYTES_PER_MEMORY = 4,
+    MEMORY_PER_RECORD = PM_ROW_FOOTPRINT + 15
+};
+
+/* Below this, the number of segments costs more than their size. */
+#define SMALLEST_WEIGHT (256 * PM_KIB)
+
+static double live_share(const pm_segment *segment)
+{
+    const pm_segment_entry *entry = &segment->entry;
+    double records = (double)entry->live.records / (double)entry->all.records;
+    double words = entry->all.words ? (double)entry->live.words / (double)entry->all.words : 1;
+    return PM_MIN(records, words);
+}
+
+static uint64_t weight(const pm_segment *segment)
+{
+    uint64_t live_bytes = (uint64_t)((double)segment->entry.bytes * live_share(segment));
+    return PM_MAX(live_bytes, SMALLEST_WEIGHT);
+}
+
+static int lighter_first(const void *a, const void *b)
+{
+    return PM_COMPARE(weight(*(pm_segment *const *)a), weight(*(pm_segment *const *)b));
+}
+
+/* How many segments from the first on make a good merge; or 0. */
+static size_t good_run(pm_segment *const *segments, size_t count, size_t memory)
+{
+    uint64_t bytes = 0;
+    uint64_t records = 0;
+    size_t chosen = 0;
+    for (size_t i = 0; i < PM_MIN(count, MOST_MERGED); i++) {
+        bytes += weight(segments[i]);
+        records += segments[i]->entry.live.records;
+        if (bytes > PM_MIN((uint64_t)memory * BYTES_PER_MEMORY, UINT32_MAX) ||
+            records > memory / MEMORY_PER_RECORD)
+            break;
+        if (count >= FEWEST_MERGED && i + 1 >= GROWTH && bytes >= GROWTH * weight(segments[i]))
+            chosen = i + 1;
+    }
+    return chosen;
+}
+
+size_t pm_merge_choose(pm_segment **segments, size_t count, size_t memory)
+{
+    if (count == 0)
+        return 0;
+    qsort(segments, count, sizeof(pm_segment *), lighter_first);
+    size_t chosen = good_run(segments, count, memory);
+    for (size_t i = 0; chosen == 0 && i < count; i++) {
+        if (100 * (1 - live_share(segments[i])) > DELETED_PERCENT) {
+            pm_segment *wasteful = segments[i];
+            segments[i] = segments[0];
+            segments[0] = wasteful;
+            chosen = 1;
+        }
+    }
+    return chosen;
+}

@@ -1,0 +1,112 @@
+#include "index/snapshot.h"
+
+#include "placement/placement.h"
+
+#include <stdlib.h>
+
+static int read_deletions(pm_snapshot *snapshot, pm_segment *segment, pm_error *err)
+{
+    pm_buffer value = {0};
+    pm_deletions_key key = pm_deletions_key_of(&segment->entry);
+    int rc = pm_store_get(&value, snapshot->store, pm_slice_at(&key, sizeof key), err);
+    if (rc >= 0 && !pm_segment_allow_deletions(segment))
+        rc = pm_fail_memory(err);
+    if (rc > 0 && value.size == pm_bitmap_bytes(segment->doc_count))
+        memcpy(segment->deleted, value.data, value.size);
+    else if (rc >= 0)
+        pm_part_damaged(segment->part);
+    pm_buffer_free(&value);
+    return PM_MIN(rc, 0);
+}
+
+static int add_segment(pm_snapshot *snapshot, pm_segment_entry *entry, pm_error *err)
+{
+    pm_segment *segment;
+    int rc = pm_segment_open(&segment, snapshot->store, entry, &snapshot->damage, err);
+    if (rc < 0)
+        return rc;
+    PM_PUSH(pm_segment *, &snapshot->segments, segment);
+    if (snapshot->segments.failed) {
+        pm_segment_close(segment);
+        return pm_fail_memory(err);
+    }
+    snapshot->live.records += entry->live.records;
+    snapshot->live.worded += entry->live.worded;
+    snapshot->live.words += entry->live.words;
+    return entry->deletions_commit ? read_deletions(snapshot, segment, err) : 0;
+}
+
+static int read_manifest(pm_snapshot *snapshot, pm_slice sealed, pm_error *err)
+{
+    pm_reader in = pm_unseal(sealed);
+    snapshot->manifest = pm_read_manifest(&in);
+    int rc = 0;
+    while (rc == 0 && pm_reader_more(&in)) {
+        pm_segment_entry entry = pm_read_segment_entry(&in);
+        if (entry.partition >= snapshot->manifest.partitions)
+            pm_reader_fail(&in);
+        if (!in.failed)
+            rc = add_segment(snapshot, &entry, err);
+        pm_buffer_free(&entry.stored);
+    }
+    return in.failed ? pm_fail_manifest(snapshot->store, err) : rc;
+}
+
+int pm_snapshot_open(pm_snapshot **out, pm_store *store, pm_error *err)
+{
+    *out = NULL;
+    pm_snapshot *snapshot = calloc(1, sizeof *snapshot);
+    if (!snapshot)
+        return pm_fail_memory(err);
+    snapshot->references = 1;
+    snapshot->store = pm_store_retain(store);
+    pm_buffer sealed = {0};
+    int rc = pm_store_get(&sealed, store, PM_MANIFEST_KEY, err);
+    if (rc >= 0)
+        rc = read_manifest(snapshot, pm_buffer_slice(&sealed), err);
+    pm_buffer_free(&sealed);
+    if (rc < 0) {
+        pm_snapshot_release(snapshot);
+        return rc;
+    }
+    *out = snapshot;
+    return 0;
+}
+
+pm_snapshot *pm_snapshot_retain(pm_snapshot *snapshot)
+{
+    atomic_fetch_add(&snapshot->references, 1);
+    return snapshot;
+}
+
+void pm_snapshot_release(pm_snapshot *snapshot)
+{
+    if (!snapshot || atomic_fetch_sub(&snapshot->references, 1) > 1)
+        return;
+    for (size_t i = 0; i < pm_snapshot_size(snapshot); i++)
+        pm_segment_close(pm_snapshot_segment(snapshot, i));
+    pm_buffer_free(&snapshot->segments);
+    pm_store_release(snapshot->store);
+    free(snapshot);
+}
+
+bool pm_snapshot_has_field(const pm_snapshot *snapshot, pm_slice key)
+{
+    for (size_t i = 0; i < pm_snapshot_size(snapshot); i++) {
+        if (pm_segment_has_field(pm_snapshot_segment(snapshot, i), key))
+            return true;
+    }
+    return false;
+}
+
+pm_address pm_snapshot_find_id(const pm_snapshot *snapshot, pm_slice id)
+{
+    uint32_t hash = pm_id_hash(id);
+    for (size_t i = 0; i < pm_snapshot_size(snapshot); i++) {
+        pm_segment *segment = pm_snapshot_segment(snapshot, i);
+        uint32_t doc = pm_segment_find_id(segment, id, hash);
+        if (doc != PM_NO_DOC)
+            return (pm_address){segment, doc};
+    }
+    return (pm_address){0};
+}

@@ -1,0 +1,49 @@
+/* The library as of one commit. Threads may share a snapshot, and later commits leave it alone. */
+#ifndef PM_INDEX_SNAPSHOT_H
+#define PM_INDEX_SNAPSHOT_H
+
+#include "index/manifest.h"
+
+typedef struct {
+    atomic_uint references;
+    pm_store *store;
+    pm_manifest manifest;
+    pm_buffer segments; /* pm_segment * */
+    pm_totals live;
+    pm_damage damage;
+} pm_snapshot;
+
+/* A record of a snapshot. */
+typedef struct {
+    pm_segment *segment; /* NULL: none */
+    uint32_t doc;
+} pm_address;
+
+/* Opens the newest commit. Damage to a part does not fail this: see pm_snapshot_status(). */
+int pm_snapshot_open(pm_snapshot **out, pm_store *store, pm_error *err);
+pm_snapshot *pm_snapshot_retain(pm_snapshot *snapshot);
+void pm_snapshot_release(pm_snapshot *snapshot);
+
+/* Fails if any read has met damage. Every result is checked with this before it is used. */
+static inline int pm_snapshot_status(const pm_snapshot *snapshot, pm_error *err)
+{
+    return pm_damage_status(&snapshot->damage, snapshot->store, err);
+}
+
+static inline size_t pm_snapshot_size(const pm_snapshot *snapshot)
+{
+    return PM_COUNT(pm_segment *, &snapshot->segments);
+}
+
+static inline pm_segment *pm_snapshot_segment(const pm_snapshot *snapshot, size_t index)
+{
+    return PM_ITEMS(pm_segment *, &snapshot->segments)[index];
+}
+
+/* Whether a live record has a field with this key. */
+bool pm_snapshot_has_field(const pm_snapshot *snapshot, pm_slice key);
+
+/* The live record with this id. */
+pm_address pm_snapshot_find_id(const pm_snapshot *snapshot, pm_slice id);
+
+#endif

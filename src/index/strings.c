@@ -1,0 +1,82 @@
+/* A group of strings: a 32-bit offset for each run, then for each row its front-coded text and its
+ * sized payload. */
+#include "index/table.h"
+
+void pm_write_front_coded(pm_buffer *out, pm_slice previous, pm_slice text)
+{
+    size_t common = PM_MIN(previous.size, text.size);
+    size_t kept = 0;
+    while (kept < common && previous.data[kept] == text.data[kept])
+        kept++;
+    pm_write_varint(out, kept);
+    pm_write_sized(out, pm_slice_from(text, kept));
+}
+
+void pm_strings_add(pm_table_writer *writer, pm_part_writer *part, pm_slice text, pm_slice payload)
+{
+    if (writer->rows % PM_RUN_ROWS == 0) {
+        PM_PUSH(uint32_t, &writer->head, (uint32_t)writer->body.size);
+        writer->previous.size = 0;
+    }
+    pm_write_front_coded(&writer->body, pm_buffer_slice(&writer->previous), text);
+    pm_write_sized(&writer->body, payload);
+    pm_buffer_assign(&writer->previous, text);
+    if (++writer->rows % PM_GROUP_ROWS == 0)
+        pm_table_put_group(writer, part);
+}
+
+void pm_strings_finish(pm_table_writer *writer, pm_part_writer *part, const char *name)
+{
+    if (writer->rows % PM_GROUP_ROWS)
+        pm_table_put_group(writer, part);
+    pm_table_put_section(writer, part, name);
+}
+
+void pm_strings_open(pm_strings *strings, const pm_table *table)
+{
+    strings->table = table;
+    strings->next_row = 0;
+    strings->in = (pm_reader){0};
+    strings->text = strings->payload = pm_slice_at(strings->spelling, 0);
+}
+
+/* Stands before the first row of the run that holds `row`. */
+static void enter_run(pm_strings *strings, uint64_t row)
+{
+    uint64_t within = row % PM_GROUP_ROWS;
+    uint64_t rows = PM_MIN(strings->table->rows - (row - within), PM_GROUP_ROWS);
+    pm_reader in = pm_reader_of(pm_table_group(strings->table, row));
+    pm_slice offsets = pm_read_bytes(&in, pm_divide_up(rows, PM_RUN_ROWS) * sizeof(uint32_t));
+    if (!in.failed)
+        pm_read_bytes(&in, pm_load_u32(offsets.data + within / PM_RUN_ROWS * sizeof(uint32_t)));
+    strings->in = in;
+    strings->next_row = row - row % PM_RUN_ROWS;
+}
+
+bool pm_strings_next(pm_strings *strings)
+{
+    if (strings->next_row >= strings->table->rows)
+        return false;
+    if (!pm_reader_more(&strings->in))
+        enter_run(strings, strings->next_row);
+    pm_reader in = strings->in;
+    strings->text.size =
+        pm_read_front_coded(&in, strings->spelling, strings->text.size, PM_STRING_LIMIT);
+    strings->payload = pm_read_sized(&in);
+    strings->in = in;
+    strings->next_row = in.failed ? UINT64_MAX : strings->next_row + 1;
+    return !in.failed || pm_part_damaged(strings->table->part);
+}
+
+bool pm_strings_seek(pm_strings *strings, uint64_t row)
+{
+    if (row >= strings->table->rows)
+        return false;
+    if (row + 1 < strings->next_row || row / PM_RUN_ROWS > strings->next_row / PM_RUN_ROWS)
+        enter_run(strings, row);
+    while (strings->next_row <= row) {
+        if (!pm_strings_next(strings))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,51 @@
+/* A change to the library, which shows all at once or never. One is open at a time.
+ *
+ * New parts enter RocksDB as they are finished, under numbers that no manifest names yet. The
+ * commit is one synced write; whatever the manifest then does not name is swept away.
+ */
+#ifndef PM_INDEX_TRANSACTION_H
+#define PM_INDEX_TRANSACTION_H
+
+#include "index/segment_writer.h"
+#include "index/snapshot.h"
+
+#include <pthread.h>
+
+typedef struct {
+    pm_snapshot *base;     /* a copy of its own, whose bitmaps it may change */
+    pm_buffer *added;      /* by partition: pm_segment * */
+    pthread_mutex_t mutex; /* for `changes` */
+    pm_buffer changes;     /* to the catalog */
+} pm_transaction;
+
+/* Writes the first manifest of an unfinished library, unless it has one. */
+int pm_transaction_create(pm_store *store, const char *language, unsigned partitions,
+                          pm_error *err);
+
+/* Frees what the newest commit does not need, such as the leavings of a writer that was killed. */
+int pm_transaction_sweep(pm_store *store, pm_error *err);
+
+/* Call pm_transaction_end() whatever the result. */
+int pm_transaction_begin(pm_transaction *transaction, pm_store *store, pm_error *err);
+
+pm_workplace pm_transaction_workplace(const pm_transaction *transaction, unsigned partition,
+                                      size_t memory);
+
+/* Opens a new segment, taking over `entry`. Threads may work on different partitions at once, here
+ * and in the next two. */
+int pm_transaction_add(pm_transaction *transaction, pm_segment_entry *entry, pm_error *err);
+
+/* Makes one segment of the last `count` that were added, which a record runs through. */
+int pm_transaction_join(pm_transaction *transaction, const pm_workplace *place, size_t count,
+                        pm_error *err);
+
+/* Ends the work on a partition: counts its deletions, and merges what is worth merging. */
+int pm_transaction_settle(pm_transaction *transaction, const pm_workplace *place, pm_error *err);
+
+/* Every partition has been settled. */
+int pm_transaction_commit(pm_transaction *transaction, pm_error *err);
+
+/* Confirms the commit, or abandons the change if there was none. */
+void pm_transaction_end(pm_transaction *transaction);
+
+#endif

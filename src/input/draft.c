@@ -1,0 +1,198 @@
+#include "input/draft.h"
+
+#include "text/fields.h"
+
+#include <inttypes.h>
+
+/* The record's id is not a field. Another value under that name is kept under this one. */
+#define DISPLACED_ID "original_id"
+
+void pm_draft_clear(pm_draft *draft)
+{
+    draft->values.size = draft->names.size = draft->size = 0;
+}
+
+void pm_draft_free(pm_draft *draft)
+{
+    pm_buffer_free(&draft->values);
+    pm_buffer_free(&draft->names);
+    pm_buffer_free(&draft->sorted);
+    pm_buffer_free(&draft->id);
+}
+
+static void set_name(pm_draft *draft, pm_draft_value *value, pm_slice name)
+{
+    value->name_at = draft->names.size;
+    pm_slice key = pm_field_key(&draft->names, name);
+    value->key_hash = pm_hash(key);
+    value->traits = pm_field_traits(key);
+    if (!(value->traits & PM_FIELD_KNOWN)) {
+        draft->names.size = value->name_at;
+        pm_write_bytes(&draft->names, name);
+    }
+    value->name_size = draft->names.size - value->name_at;
+}
+
+void pm_draft_add(pm_draft *draft, pm_slice name, pm_slice text, pm_value_kind kind)
+{
+    pm_draft_value *value = pm_buffer_extend(&draft->values, sizeof *value);
+    if (!value)
+        return;
+    *value = (pm_draft_value){.text = text, .kind = kind};
+    set_name(draft, value, name);
+    draft->size += name.size + text.size + 1;
+}
+
+static pm_draft_value *values_end(const pm_draft *draft)
+{
+    return PM_ITEMS(pm_draft_value, &draft->values) + PM_COUNT(pm_draft_value, &draft->values);
+}
+
+/* The first value of a field after `after`, which may be NULL; or NULL. */
+static pm_draft_value *find_value(const pm_draft *draft, pm_slice key, pm_draft_value *after)
+{
+    uint64_t hash = pm_hash(key);
+    pm_draft_value *value = after ? after + 1 : PM_ITEMS(pm_draft_value, &draft->values);
+    for (; value < values_end(draft); value++) {
+        if (value->key_hash == hash)
+            return value;
+    }
+    return NULL;
+}
+
+/* Finds the id among the values, unless it is given. It stays empty if there is none. */
+static int take_id(pm_slice *id, pm_draft *draft, const pm_id_rules *rules, pm_error *err)
+{
+    const pm_slice id_key = pm_slice_of("id");
+    pm_slice key = rules->field.size ? rules->field : id_key;
+    pm_draft_value *value = find_value(draft, key, NULL);
+    if (!value && !rules->field.size)
+        value = find_value(draft, key = pm_slice_of("_id"), NULL);
+    *id = rules->given;
+    if (value && !id->size) {
+        if (find_value(draft, key, value))
+            return pm_fail(err, PM_EINVAL, "'%.*s' has several values, and so cannot be the id",
+                           PM_SLICE_ARGS(key));
+        *id = value->text;
+    }
+    bool stays_a_field = rules->field.size && !pm_slice_equal(key, id_key);
+    if (value && !stays_a_field && pm_slice_equal(value->text, *id)) {
+        memmove(value, value + 1, (size_t)(values_end(draft) - value - 1) * sizeof *value);
+        draft->values.size -= sizeof *value;
+    }
+    for (value = NULL; (value = find_value(draft, id_key, value));)
+        set_name(draft, value, pm_slice_of(DISPLACED_ID));
+    return 0;
+}
+
+/* The first number of four digits, or the start of one of eight, such as 19980317. */
+static pm_slice year_in(pm_slice date)
+{
+    for (size_t start = 0, end = 0; start < date.size; start = ++end) {
+        while (end < date.size && date.data[end] >= '0' && date.data[end] <= '9')
+            end++;
+        pm_slice digits = pm_slice_at(date.data + start, end - start);
+        bool is_compact = digits.size == 8 && (digits.data[0] == '1' || digits.data[0] == '2') &&
+                          memcmp(digits.data + 4, "01", 2) >= 0 &&
+                          memcmp(digits.data + 4, "12", 2) <= 0;
+        if (digits.size == 4 || is_compact)
+            return pm_slice_at(digits.data, 4);
+    }
+    return pm_slice_of(NULL);
+}
+
+static void derive_year(pm_draft *draft)
+{
+    const pm_draft_value *date = find_value(draft, pm_slice_of("date"), NULL);
+    if (!date || find_value(draft, pm_slice_of("year"), NULL))
+        return;
+    pm_slice year = year_in(date->text);
+    if (year.size)
+        pm_draft_add(draft, pm_slice_of("year"), year, PM_VALUE_TEXT);
+}
+
+static int by_key(const void *a, const void *b)
+{
+    const pm_draft_value *left = *(pm_draft_value *const *)a;
+    const pm_draft_value *right = *(pm_draft_value *const *)b;
+    return left->key_hash != right->key_hash ? PM_COMPARE(left->key_hash, right->key_hash)
+                                             : PM_COMPARE(left, right);
+}
+
+static int by_rank(const void *a, const void *b)
+{
+    return PM_COMPARE(((const pm_draft_value *)a)->rank, ((const pm_draft_value *)b)->rank);
+}
+
+pm_hash128 pm_draft_hash(pm_draft *draft)
+{
+    pm_draft_value *values = PM_ITEMS(pm_draft_value, &draft->values);
+    size_t count = PM_COUNT(pm_draft_value, &draft->values);
+    draft->sorted.size = 0;
+    for (size_t i = 0; i < count; i++)
+        PM_PUSH(pm_draft_value *, &draft->sorted, &values[i]);
+    pm_buffer_sort(&draft->sorted, sizeof(pm_draft_value *), by_key);
+
+    pm_hash128 sum = {0};
+    bool scattered = false;
+    pm_draft_value *const *sorted = PM_ITEMS(pm_draft_value *, &draft->sorted);
+    for (size_t i = 0, first = 0; i < PM_COUNT(pm_draft_value *, &draft->sorted); i++) {
+        pm_draft_value *value = sorted[i];
+        if (value->key_hash != sorted[first]->key_hash)
+            first = i;
+        scattered |= value != sorted[first] + (i - first);
+        value->rank = (size_t)(sorted[first] - values) * count + (i - first);
+        value->name_at = sorted[first]->name_at;
+        value->name_size = sorted[first]->name_size;
+        if (value->traits & PM_FIELD_PROVENANCE)
+            continue;
+        pm_hash128 hash =
+            pm_hash_wide(value->text, value->key_hash + 2 * (i - first) + value->kind);
+        sum = (pm_hash128){sum.low + hash.low, sum.high + hash.high};
+    }
+    if (scattered)
+        pm_buffer_sort(&draft->values, sizeof *values, by_rank);
+    return sum;
+}
+
+static int check_limits(const pm_draft *draft, pm_error *err)
+{
+    if (draft->id.size > PM_ID_LIMIT)
+        return pm_fail(err, PM_ELIMIT, "the id is longer than the limit of %d bytes", PM_ID_LIMIT);
+    if (memchr(draft->id.data, '\0', draft->id.size))
+        return pm_fail(err, PM_EINVAL, "the id holds a NUL character");
+    for (const pm_draft_value *value = PM_ITEMS(pm_draft_value, &draft->values);
+         value < values_end(draft); value++) {
+        if (value->name_size > PM_FIELD_NAME_LIMIT)
+            return pm_fail(err, PM_ELIMIT, "a field's name is longer than the limit of %d bytes",
+                           PM_FIELD_NAME_LIMIT);
+        if (memchr(pm_draft_name(draft, value).data, '\0', value->name_size))
+            return pm_fail(err, PM_EINVAL, "a field's name holds a NUL character");
+    }
+    return 0;
+}
+
+int pm_draft_finish(pm_draft *draft, const pm_id_rules *rules, pm_error *err)
+{
+    if (draft->size > PM_RECORD_LIMIT)
+        return pm_fail(err, PM_ELIMIT, "the record is larger than the limit of 1 GiB");
+    if (!pm_buffer_reserve(&draft->values, sizeof(pm_draft_value)))
+        return pm_fail_memory(err);
+    pm_slice id;
+    int rc = take_id(&id, draft, rules, err);
+    if (rc < 0)
+        return rc;
+    derive_year(draft);
+    pm_hash128 hash = pm_draft_hash(draft);
+    draft->content_hash = hash.low;
+
+    /* An id made from the other half of the hash cannot collide unnoticed. */
+    draft->id_is_derived = id.size == 0;
+    pm_buffer_assign(&draft->id, rules->prefix);
+    pm_write_bytes(&draft->id, draft->id_is_derived ? rules->source : id);
+    if (draft->id_is_derived)
+        pm_buffer_printf(&draft->id, "#%016" PRIx64, hash.high);
+    if (pm_draft_failed(draft))
+        return pm_fail_memory(err);
+    return check_limits(draft, err);
+}

@@ -1,0 +1,60 @@
+/* A record as a reader builds it, before it has an id and a content hash. It starts as {0}. */
+#ifndef PM_INPUT_DRAFT_H
+#define PM_INPUT_DRAFT_H
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/record.h"
+
+/* Positions are 31-bit numbers. */
+#define PM_RECORD_LIMIT (1024 * PM_MIB)
+
+typedef struct {
+    pm_slice text;
+    pm_value_kind kind;
+    unsigned traits;
+    size_t name_at, name_size; /* in the draft's `names` */
+    uint64_t key_hash;
+    size_t rank; /* for sorting */
+} pm_draft_value;
+
+typedef struct {
+    pm_buffer values, names, sorted;
+    size_t size;  /* of all names and texts */
+    pm_buffer id; /* these three come from pm_draft_finish() */
+    bool id_is_derived;
+    uint64_t content_hash;
+} pm_draft;
+
+typedef struct {
+    pm_slice given; /* the id, if the reader knows it; else empty */
+    pm_slice field; /* the key of the field that holds it; empty for "id", or else "_id" */
+    pm_slice prefix;
+    pm_slice source; /* what an id that is made from the content starts with */
+} pm_id_rules;
+
+void pm_draft_clear(pm_draft *draft);
+void pm_draft_free(pm_draft *draft);
+
+/* Both are UTF-8. The name is copied; the text must stay where it is until the draft is sent. */
+void pm_draft_add(pm_draft *draft, pm_slice name, pm_slice text, pm_value_kind kind);
+
+/* Settles the id, derives the year, and brings the values of each field together. Fails with
+ * PM_ENOMEM, or with another code and the reason why the record is rejected. */
+int pm_draft_finish(pm_draft *draft, const pm_id_rules *rules, pm_error *err);
+
+/* Puts each field's values after its first, under one spelling of its name, and hashes them. The
+ * hash does not depend on the order of the fields, which writers of JSON do not keep. */
+pm_hash128 pm_draft_hash(pm_draft *draft);
+
+static inline bool pm_draft_failed(const pm_draft *draft)
+{
+    return draft->values.failed || draft->names.failed || draft->sorted.failed || draft->id.failed;
+}
+
+static inline pm_slice pm_draft_name(const pm_draft *draft, const pm_draft_value *value)
+{
+    return pm_slice_at(draft->names.data + value->name_at, value->name_size);
+}
+
+#endif

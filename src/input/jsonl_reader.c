@@ -1,0 +1,35 @@
+#include "input/readers.h"
+#include "text/charset.h"
+
+static bool add_value(void *context, const pm_value *value, size_t name_size)
+{
+    pm_draft *draft = context;
+    /* One byte past the limit is enough to have the record rejected for it. */
+    pm_draft_add(draft, pm_slice_at(value->name, PM_MIN(name_size, PM_FIELD_NAME_LIMIT + 1)),
+                 pm_slice_at(value->text, value->size), value->kind);
+    return draft->size <= PM_RECORD_LIMIT;
+}
+
+/* Files that were joined end to end have a byte-order mark wherever one of them began, and a DOS
+ * program ends its files with Ctrl-Z. */
+static pm_slice skip_blanks(pm_slice line)
+{
+    if (pm_slice_starts(line, PM_BYTE_ORDER_MARK))
+        line = pm_slice_from(line, PM_BYTE_ORDER_MARK.size);
+    while (line.size > 0 && line.data[0] && strchr(" \t\r\x1a", line.data[0]))
+        line = pm_slice_from(line, 1);
+    return line;
+}
+
+int pm_read_json_line(pm_draft *draft, pm_json *json, pm_slice line, pm_error *err)
+{
+    if (line.size > 0 && line.data[0] != '{')
+        line = skip_blanks(line);
+    if (line.size == 0)
+        return 0;
+    if (line.size > PM_RECORD_LIMIT)
+        return pm_fail(err, PM_ELIMIT, "the line is longer than the limit of 1 GiB");
+    const char *reason = "out of memory";
+    int rc = pm_json_read(json, (const char *)line.data, line.size, add_value, draft, &reason);
+    return rc < 0 ? pm_fail(err, rc, "%s", reason) : 1;
+}

@@ -1,0 +1,183 @@
+#include "input/walk.h"
+
+#include "store/home.h"
+#include "text/charset.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+/* File times move in ticks of up to 10 ms. */
+#define STAMP_TICK_NS ((uint64_t)20 * 1000 * 1000)
+
+typedef struct {
+    char *path;
+    dev_t device;
+    ino_t inode;
+    pm_buffer names;  /* each ends with NUL, and a folder's with "/" before that */
+    pm_buffer sorted; /* char * */
+    size_t next;
+} folder;
+
+void pm_source_free(pm_source *source)
+{
+    free(source->path);
+    free(source->name);
+    source->path = source->name = NULL;
+}
+
+static void leave_folder(pm_walk *walk)
+{
+    walk->folders.size -= sizeof(folder);
+    folder *left = PM_ITEMS(folder, &walk->folders) + PM_COUNT(folder, &walk->folders);
+    free(left->path);
+    pm_buffer_free(&left->names);
+    pm_buffer_free(&left->sorted);
+}
+
+void pm_walk_free(pm_walk *walk)
+{
+    while (walk->folders.size > 0)
+        leave_folder(walk);
+    pm_buffer_free(&walk->folders);
+}
+
+static bool is_folder(DIR *within, const struct dirent *entry)
+{
+    struct stat status;
+    if (entry->d_type != DT_LNK && entry->d_type != DT_UNKNOWN)
+        return entry->d_type == DT_DIR;
+    return fstatat(dirfd(within), entry->d_name, &status, 0) == 0 && S_ISDIR(status.st_mode);
+}
+
+/* The slash after a folder's name makes this order that of whole paths. Leaves errno on failure. */
+static bool list_folder(folder *listed, DIR *stream)
+{
+    for (const struct dirent *entry; errno = 0, (entry = readdir(stream));) {
+        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
+            continue;
+        pm_write_bytes(&listed->names, pm_slice_of(entry->d_name));
+        pm_write_bytes(&listed->names, pm_slice_of(is_folder(stream, entry) ? "/" : ""));
+        PM_PUSH(char, &listed->names, '\0');
+    }
+    if (errno)
+        return false;
+    char *names = PM_ITEMS(char, &listed->names);
+    for (size_t at = 0; !listed->names.failed && at < listed->names.size;
+         at += strlen(names + at) + 1)
+        PM_PUSH(char *, &listed->sorted, names + at);
+    pm_buffer_sort(&listed->sorted, sizeof(char *), pm_compare_strings);
+    errno = ENOMEM;
+    return !listed->names.failed && !listed->sorted.failed;
+}
+
+static int skip(pm_source *source, const char *reason, pm_error *why)
+{
+    source->kind = PM_SOURCE_SKIPPED;
+    pm_error_set(why, 0, "skipped: %s", reason);
+    return 1;
+}
+
+static int unreadable(pm_source *source, const char *action, pm_error *why)
+{
+    source->kind = PM_SOURCE_UNREADABLE;
+    return pm_fail_system(why, NULL, action) == PM_ENOMEM ? PM_ENOMEM : 1;
+}
+
+/* Returns 0 once inside, or as pm_walk_next() does. */
+static int enter_folder(pm_source *source, pm_walk *walk, const struct stat *status, pm_error *why)
+{
+    for (size_t i = 0; i < PM_COUNT(folder, &walk->folders); i++) {
+        const folder *outer = PM_ITEMS(folder, &walk->folders) + i;
+        if (outer->device == status->st_dev && outer->inode == status->st_ino)
+            return skip(source, "a link to a folder that holds it", why);
+    }
+    if (!pm_buffer_reserve(&walk->folders, sizeof(folder)))
+        return pm_fail_memory(why);
+    DIR *stream = opendir(source->path);
+    if (!stream)
+        return unreadable(source, "open the folder", why);
+    folder entered = {.device = status->st_dev, .inode = status->st_ino};
+    int rc = 0;
+    if (faccessat(dirfd(stream), PM_MARKER_NAME, F_OK, 0) == 0)
+        rc = skip(source, "a Pressmark library", why);
+    else if (!list_folder(&entered, stream))
+        rc = unreadable(source, "read the folder", why);
+    closedir(stream);
+    pm_buffer_append(&walk->folders, &entered, sizeof entered);
+    if (rc != 0) {
+        leave_folder(walk);
+        return rc;
+    }
+    PM_ITEMS(folder, &walk->folders)[PM_COUNT(folder, &walk->folders) - 1].path = source->path;
+    source->path = NULL;
+    return 0;
+}
+
+static int examine(pm_source *source, pm_walk *walk, bool named, pm_error *why)
+{
+    struct stat status;
+    if (stat(source->path, &status) < 0)
+        return unreadable(source, "open", why);
+    if (S_ISDIR(status.st_mode))
+        return enter_folder(source, walk, &status, why);
+    if (!S_ISREG(status.st_mode)) {
+        source->kind = PM_SOURCE_STREAM;
+        return named ? 1 : skip(source, "not a regular file", why);
+    }
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    source->stamp = pm_file_stamp_of(&status);
+    source->just_changed = pm_nanoseconds(now) - source->stamp.changed_ns < STAMP_TICK_NS;
+    return 1;
+}
+
+static int next_argument(pm_source *source, pm_walk *walk, pm_error *why)
+{
+    const char *argument = walk->arguments[walk->next++];
+    bool is_standard_input = strcmp(argument, PM_STANDARD_INPUT) == 0;
+    source->path = is_standard_input ? NULL : realpath(argument, NULL);
+    if (!source->path)
+        source->path = strdup(argument); /* a pipe such as /dev/fd/63 has no real path */
+    if (!source->path)
+        return pm_fail_memory(why);
+    if (!is_standard_input)
+        return examine(source, walk, true, why);
+    source->kind = PM_SOURCE_STREAM;
+    return 1;
+}
+
+static int next_in_folder(pm_source *source, pm_walk *walk, pm_error *why)
+{
+    folder *inner = PM_ITEMS(folder, &walk->folders) + PM_COUNT(folder, &walk->folders) - 1;
+    if (inner->next == PM_COUNT(char *, &inner->sorted)) {
+        leave_folder(walk);
+        return 0;
+    }
+    const char *name = PM_ITEMS(char *, &inner->sorted)[inner->next++];
+    source->path = pm_path_join(inner->path, name);
+    if (!source->path)
+        return pm_fail_memory(why);
+    return name[0] == '.' ? skip(source, "hidden", why) : examine(source, walk, false, why);
+}
+
+int pm_walk_next(pm_source *source, pm_walk *walk, pm_error *why)
+{
+    int rc = 0;
+    *source = (pm_source){0};
+    while (rc == 0 && (walk->folders.size > 0 || walk->next < walk->count))
+        rc = walk->folders.size ? next_in_folder(source, walk, why)
+                                : next_argument(source, walk, why);
+    if (rc <= 0)
+        return rc;
+    pm_buffer name = {0};
+    bool is_standard_input = strcmp(source->path, PM_STANDARD_INPUT) == 0;
+    pm_charset_escape(&name, pm_slice_of(is_standard_input ? "stdin" : source->path));
+    source->name = strdup(pm_buffer_string(&name));
+    rc = source->name && !name.failed ? 1 : pm_fail_memory(why);
+    pm_buffer_free(&name);
+    return rc;
+}

@@ -1,0 +1,103 @@
+#include "library/check.h"
+
+#include "library/library.h"
+#include "team/team.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+const char PM_CHECK_NO_MEMORY[] = "out of memory";
+
+typedef struct {
+    const char *problem;
+    uint64_t part;
+} finding;
+
+typedef struct {
+    const pm_snapshot *library;
+    finding *findings; /* by segment */
+} checker;
+
+/* The segment is opened anew, so that every byte is read again and its damage is its own. */
+static int check_segment(void *context, unsigned index, pm_error *err)
+{
+    checker *c = context;
+    const pm_segment *original = pm_snapshot_segment(c->library, index);
+    pm_segment_entry entry = original->entry;
+    entry.stored = (pm_buffer){0};
+    pm_write_bytes(&entry.stored, pm_buffer_slice(&original->entry.stored));
+    pm_damage damage = 0;
+    pm_segment *segment;
+    int rc = pm_segment_open(&segment, c->library->store, &entry, &damage, err);
+    if (rc < 0)
+        return rc;
+    pm_part_verify(segment->part);
+    for (size_t i = 0; i < segment->stored_count; i++)
+        pm_part_verify(segment->stored[i].part);
+
+    segment->deleted = original->deleted;
+    const char *problem = damage ? NULL : pm_check_records(c->library, segment);
+    if (!problem && !damage)
+        problem = pm_check_terms(segment);
+    segment->deleted = NULL;
+    pm_segment_close(segment);
+    c->findings[index] = damage ? (finding){"it is missing, or its bytes have changed", damage}
+                                : (finding){problem, entry.part};
+    return problem == PM_CHECK_NO_MEMORY ? pm_fail_memory(err) : 0;
+}
+
+static void check_segments(const pm_member *member, void *context)
+{
+    const checker *c = context;
+    pm_team_share(member->team, (unsigned)pm_snapshot_size(c->library), check_segment, context);
+}
+
+static void ignore_key(void *context, pm_slice key)
+{
+    (void)context;
+    (void)key;
+}
+
+static int report_findings(const checker *c, pm_problem_fn report, void *context, pm_error *err)
+{
+    const char *path = pm_store_home(c->library->store)->path;
+    int rc = 0;
+    for (size_t i = 0; i < pm_snapshot_size(c->library); i++) {
+        const finding *found = &c->findings[i];
+        if (!found->problem)
+            continue;
+        char problem[256];
+        snprintf(problem, sizeof problem, "partition %" PRIu64 ", part %" PRIu64 ": %s",
+                 pm_snapshot_segment(c->library, i)->entry.partition, found->part, found->problem);
+        if (report)
+            report(problem, context);
+        if (rc == 0)
+            rc = pm_fail(err, PM_ECORRUPT, "%s: the library is damaged, in part %" PRIu64, path,
+                         found->part);
+    }
+    return rc;
+}
+
+int pm_library_check(pm_library *lib, pm_problem_fn report, void *context, pm_error *err)
+{
+    /* A change could drop the parts before they are opened anew. */
+    pthread_mutex_lock(&lib->writing);
+    pm_snapshot *library = pm_library_snapshot(lib, NULL);
+    size_t segments = pm_snapshot_size(library);
+    checker c = {library, calloc(segments + 1, sizeof *c.findings)};
+    unsigned threads = lib->threads ? lib->threads : pm_permitted_cpus();
+    int rc = c.findings
+                 ? pm_team_run((unsigned)PM_CLAMP(segments, 1, threads), check_segments, &c, err)
+                 : pm_fail_memory(err);
+    pthread_mutex_unlock(&lib->writing);
+    if (rc == 0)
+        rc = report_findings(&c, report, context, err);
+    if (rc == 0)
+        rc = pm_snapshot_status(library, err);
+    if (rc == 0)
+        rc = pm_store_scan(library->store, pm_slice_of(NULL), ignore_key, NULL, err);
+    free(c.findings);
+    pm_snapshot_release(library);
+    return rc;
+}

@@ -1,0 +1,160 @@
+#include "library/library.h"
+
+#include "index/transaction.h"
+#include "placement/placement.h"
+#include "team/team.h"
+#include "text/stemmer.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define DEFAULT_LANGUAGE "english"
+
+const char *pm_version(void)
+{
+    return PACKAGE_VERSION;
+}
+
+int pm_copy_options(void *copy, size_t size, const void *options, pm_error *err)
+{
+    memset(copy, 0, size);
+    if (!options)
+        return 0;
+    size_t given = *(const size_t *)options;
+    if (given < sizeof given)
+        return pm_fail(err, PM_EINVAL,
+                       "the options have no size; start them with their _INIT macro");
+    for (size_t at = size; at < given; at++) {
+        if (((const uint8_t *)options)[at])
+            return pm_fail(err, PM_EINVAL,
+                           "the options need a later release than " PACKAGE_VERSION);
+    }
+    memcpy(copy, options, PM_MIN(given, size));
+    return 0;
+}
+
+static int check_options(const pm_open_options *opts, pm_error *err)
+{
+    if (opts->partitions > PM_PARTITION_LIMIT)
+        return pm_fail(err, PM_EINVAL, "a library can have at most %d partitions",
+                       PM_PARTITION_LIMIT);
+    if (opts->distribute && strcmp(opts->distribute, PM_PLACEMENT_BY_ID) != 0 &&
+        strcmp(opts->distribute, "hash") != 0)
+        return pm_fail(err, PM_EINVAL,
+                       "unknown distribution '%s'; there is only " PM_PLACEMENT_BY_ID,
+                       opts->distribute);
+    pm_stemmer *stemmer = NULL;
+    int rc = opts->language ? pm_stemmer_open(&stemmer, opts->language, err) : 0;
+    pm_stemmer_close(stemmer);
+    return rc;
+}
+
+static int check_fixed_settings(const pm_manifest *manifest, const pm_open_options *opts,
+                                const char *path, pm_error *err)
+{
+    if (opts->language && strcmp(opts->language, manifest->language) != 0)
+        return pm_fail(err, PM_EINVAL, "%s: its language was fixed as '%s' when it was created",
+                       path, manifest->language);
+    if (opts->partitions && opts->partitions != manifest->partitions)
+        return pm_fail(err, PM_EINVAL,
+                       "%s: its number of partitions was fixed at %" PRIu64 " when it was created",
+                       path, manifest->partitions);
+    return 0;
+}
+
+static int move_to_newest(pm_library *lib, pm_error *err)
+{
+    pm_snapshot *newest;
+    int rc = pm_snapshot_open(&newest, lib->store, err);
+    if (rc < 0)
+        return rc;
+    pthread_mutex_lock(&lib->mutex);
+    pm_snapshot *former = lib->current;
+    lib->current = newest;
+    pm_bm25_init(&lib->model, newest->live);
+    pthread_mutex_unlock(&lib->mutex);
+    pm_snapshot_release(former);
+    return 0;
+}
+
+static int open_library(pm_library *lib, const char *path, const pm_open_options *opts,
+                        pm_error *err)
+{
+    pm_access access = opts->flags & PM_OPEN_CREATE  ? PM_ACCESS_CREATE
+                       : opts->flags & PM_OPEN_WRITE ? PM_ACCESS_WRITE
+                                                     : PM_ACCESS_READ;
+    lib->writable = access != PM_ACCESS_READ;
+    lib->threads = opts->threads;
+    int rc = pm_store_open(&lib->store, path, access, err);
+    if (rc == 0 && pm_store_home(lib->store)->unfinished) {
+        unsigned cpus = pm_permitted_cpus();
+        rc = pm_transaction_create(
+            lib->store, opts->language ? opts->language : DEFAULT_LANGUAGE,
+            opts->partitions ? opts->partitions : PM_MIN(cpus, PM_DEFAULT_PARTITION_LIMIT), err);
+    }
+    if (rc == 0 && lib->writable)
+        rc = pm_transaction_sweep(lib->store, err);
+    if (rc == 0)
+        rc = move_to_newest(lib, err);
+    return rc < 0 ? rc : check_fixed_settings(&lib->current->manifest, opts, path, err);
+}
+
+int pm_library_open(pm_library **out, const char *path, const pm_open_options *opts, pm_error *err)
+{
+    *out = NULL;
+    pm_open_options options;
+    int rc = pm_copy_options(&options, sizeof options, opts, err);
+    if (rc == 0)
+        rc = check_options(&options, err);
+    if (rc < 0)
+        return rc;
+    pm_library *lib = calloc(1, sizeof *lib);
+    if (!lib)
+        return pm_fail_memory(err);
+    pthread_mutex_init(&lib->writing, NULL);
+    pthread_mutex_init(&lib->mutex, NULL);
+    rc = open_library(lib, path, &options, err);
+    if (rc < 0) {
+        pm_library_close(lib);
+        return rc;
+    }
+    *out = lib;
+    return 0;
+}
+
+void pm_library_close(pm_library *lib)
+{
+    if (!lib)
+        return;
+    pm_snapshot_release(lib->current);
+    pm_store_release(lib->store);
+    pthread_mutex_destroy(&lib->writing);
+    pthread_mutex_destroy(&lib->mutex);
+    free(lib);
+}
+
+pm_snapshot *pm_library_snapshot(pm_library *lib, pm_bm25 *model)
+{
+    pthread_mutex_lock(&lib->mutex);
+    pm_snapshot *snapshot = pm_snapshot_retain(lib->current);
+    if (model)
+        *model = lib->model;
+    pthread_mutex_unlock(&lib->mutex);
+    return snapshot;
+}
+
+int pm_library_begin_change(pm_library *lib, pm_error *err)
+{
+    if (!lib->writable)
+        return pm_fail(err, PM_EREADONLY, "%s: the library was opened for reading only",
+                       pm_store_home(lib->store)->path);
+    pthread_mutex_lock(&lib->writing);
+    return 0;
+}
+
+int pm_library_end_change(pm_library *lib, int rc, pm_error *err)
+{
+    int moved = move_to_newest(lib, rc < 0 ? NULL : err);
+    pthread_mutex_unlock(&lib->writing);
+    return rc < 0 ? rc : moved;
+}

@@ -1,0 +1,94 @@
+/* Getting records. */
+#include "index/catalog.h"
+#include "library/library.h"
+#include "text/fields.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+/* Known fields are stored in lower case. Where the input had the field, its value stands. */
+static void add_unless_present(pm_buffer *body, const char *name, pm_slice text)
+{
+    pm_fragment added = {.name = pm_slice_of(name), .text = text};
+    for (pm_reader in = pm_reader_of(pm_buffer_slice(body)); pm_reader_more(&in);) {
+        if (pm_slice_equal(pm_read_fragment(&in).name, added.name))
+            return;
+    }
+    pm_write_fragment(body, &added);
+}
+
+static int add_provenance(pm_buffer *body, pm_store *store, const pm_record_head *head,
+                          pm_error *err)
+{
+    pm_buffer source = {0};
+    int found = pm_catalog_source_name(&source, store, head->source, err);
+    if (found > 0)
+        add_unless_present(body, "source_file", pm_buffer_slice(&source));
+    pm_buffer_free(&source);
+
+    char text[32];
+    struct tm utc;
+    time_t loaded_at = (time_t)head->loaded_at;
+    if (gmtime_r(&loaded_at, &utc) && strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &utc))
+        add_unless_present(body, "loaded_at", pm_slice_of(text));
+    return PM_MIN(found, 0);
+}
+
+int pm_read_record(pm_record **out, const pm_snapshot *snapshot, pm_address address, pm_error *err)
+{
+    *out = NULL;
+    pm_row_reader rows;
+    pm_row_reader_open(&rows, &address.segment->rows);
+    pm_row row = pm_row_read(&rows, address.doc);
+    pm_stored_reader reader = {0};
+    pm_buffer body = {0};
+    pm_segment_read_body(&body, address.segment, &reader, row.body);
+    pm_stored_reader_free(&reader);
+
+    int rc = pm_snapshot_status(snapshot, err);
+    if (rc == 0)
+        rc = add_provenance(&body, snapshot->store, &row.head, err);
+    if (rc == 0) {
+        rc = body.failed ? PM_ENOMEM : pm_record_decode(out, row.head.id, pm_buffer_slice(&body));
+        if (rc == PM_ECORRUPT)
+            pm_part_damaged(address.segment->part);
+        rc = rc == PM_ENOMEM ? pm_fail_memory(err) : rc < 0 ? pm_snapshot_status(snapshot, err) : 0;
+    }
+    pm_buffer_free(&body);
+    return rc;
+}
+
+int pm_get(pm_record **out, pm_library *lib, const char *id, pm_error *err)
+{
+    *out = NULL;
+    pm_snapshot *snapshot = pm_library_snapshot(lib, NULL);
+    pm_address address = pm_snapshot_find_id(snapshot, pm_slice_of(id));
+    int rc = address.segment ? pm_read_record(out, snapshot, address, err)
+                             : pm_snapshot_status(snapshot, err);
+    if (rc == 0 && !address.segment)
+        rc = pm_fail(err, PM_ENOTFOUND, "no record has the id '%s'", id);
+    pm_snapshot_release(snapshot);
+    return rc;
+}
+
+void pm_record_free(pm_record *record)
+{
+    free(record);
+}
+
+const char *pm_record_value(const pm_record *record, const char *name)
+{
+    pm_buffer wanted = {0};
+    pm_buffer key = {0};
+    pm_field_key(&wanted, pm_slice_of(name));
+    const char *found = NULL;
+    for (size_t i = 0; !found && i < record->count; i++) {
+        key.size = 0;
+        pm_field_key(&key, pm_slice_of(record->values[i].name));
+        if (!key.failed && pm_slice_equal(pm_buffer_slice(&key), pm_buffer_slice(&wanted)))
+            found = record->values[i].text;
+    }
+    pm_buffer_free(&wanted);
+    pm_buffer_free(&key);
+    return found;
+}

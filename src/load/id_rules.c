@@ -1,0 +1,157 @@
+#include "load/id_rules.h"
+
+#include "text/characters.h"
+
+#include <inttypes.h>
+
+enum { SHOWN_ID_SIZE = 200 };
+
+pm_claim pm_claim_of(pm_address address)
+{
+    const pm_rows *rows = &address.segment->rows;
+    return (pm_claim){.address = address,
+                      .order = pm_rows_order(rows, address.doc),
+                      .source = pm_rows_number(rows, PM_ROW_SOURCE, address.doc),
+                      .content_hash = pm_rows_number(rows, PM_ROW_CONTENT_HASH, address.doc)};
+}
+
+static void drop(const pm_claim *claim)
+{
+    pm_segment_delete(claim->address.segment, claim->address.doc);
+}
+
+/* Takes the tombstones that stand against a claim out of the list, if `lift`. Standard input and
+ * programs do not reload: what they send is meant. */
+static bool is_barred(const pm_round *round, const pm_claim *claim, pm_buffer *tombstones,
+                      bool lift)
+{
+    bool from_file = pm_round_job_of(round, claim->order)->source.kind == PM_SOURCE_FILE;
+    bool barred = false;
+    pm_tombstone *list = PM_ITEMS(pm_tombstone, tombstones);
+    for (size_t i = PM_COUNT(pm_tombstone, tombstones); from_file && i-- > 0;) {
+        if (list[i].source != claim->source && list[i].content_hash != claim->content_hash)
+            continue;
+        barred = true;
+        if (lift) {
+            tombstones->size -= sizeof *list;
+            list[i] = list[PM_COUNT(pm_tombstone, tombstones)];
+        }
+    }
+    return barred && !lift;
+}
+
+/* Drops the claims of records that were deleted, and leaves in *count how many others there are. */
+static int honour_deletions(pm_resolver *resolver, pm_slice id, pm_claim *claims, size_t *count,
+                            pm_load_report *counts, pm_error *err)
+{
+    pm_round *round = resolver->round;
+    pm_transaction *transaction = &round->transaction;
+    pm_buffer tombstones = {0};
+    int rc = pm_catalog_find_tombstones(&tombstones, transaction->base->store, id, err);
+    size_t size_before = tombstones.size;
+    size_t kept = 0;
+    for (size_t i = 0; i < *count; i++) {
+        if (is_barred(round, &claims[i], &tombstones, round->load->options->flags & PM_LOAD_FORCE))
+            drop(&claims[i]);
+        else
+            claims[kept++] = claims[i];
+    }
+    counts->deleted += *count - kept;
+    *count = kept;
+    if (tombstones.size != size_before) {
+        pthread_mutex_lock(&transaction->mutex);
+        pm_catalog_put_tombstones(&transaction->changes, id, &tombstones);
+        pthread_mutex_unlock(&transaction->mutex);
+    }
+    pm_buffer_free(&tombstones);
+    return rc;
+}
+
+static int describe_holder(pm_buffer *text, const pm_round *round, const pm_claim *holder,
+                           pm_error *err)
+{
+    if (holder->order.reading >= pm_round_job(round, 0)->reading) {
+        const pm_job *job = pm_round_job_of(round, holder->order);
+        pm_buffer_printf(text, "%s", job->source.name);
+        if (!job->is_one_record)
+            pm_buffer_printf(text, ", %s %" PRIu64, pm_job_subject(job, 0).unit,
+                             pm_job_line_number(job, holder->order.place));
+        return 0;
+    }
+    int found = pm_catalog_source_name(text, round->transaction.base->store, holder->source, err);
+    if (found == 0)
+        pm_buffer_printf(text, "a program");
+    return PM_MIN(found, 0);
+}
+
+static int report_conflict(pm_round *round, pm_slice id, const pm_claim *holder,
+                           const pm_claim *loser, pm_error *err)
+{
+    pm_buffer origin = {0};
+    pm_buffer reason = {0};
+    int rc = describe_holder(&origin, round, holder, err);
+    id.size = pm_char_boundary(id, SHOWN_ID_SIZE);
+    pm_buffer_printf(&reason,
+                     "the id '%.*s' belongs to another record, from %s; keep both with "
+                     "--id-prefix, or let the later win with --replace",
+                     PM_SLICE_ARGS(id), pm_buffer_string(&origin));
+    pm_round_reject(round, pm_round_job_of(round, loser->order), loser->order.place,
+                    pm_buffer_string(&reason));
+    pm_buffer_free(&origin);
+    pm_buffer_free(&reason);
+    return rc;
+}
+
+/* A file speaks first for its own record, wherever it stands in the load. Returns its claim. */
+static const pm_claim *hear_owner(pm_resolver *resolver, const pm_claim *stored, pm_claim *claims,
+                                  size_t count)
+{
+    size_t at = 0;
+    while (at < count && claims[at].source != stored->source)
+        at++;
+    if (at == count)
+        return NULL;
+    pm_claim own = claims[at];
+    pm_resolver_note_held(resolver, stored->address, pm_round_job_of(resolver->round, own.order));
+    if (resolver->round->load->options->flags & PM_LOAD_REPLACE)
+        return &claims[at];
+    memmove(claims + 1, claims, at * sizeof *claims);
+    claims[0] = own;
+    return &claims[0];
+}
+
+int pm_judge_id(pm_resolver *resolver, pm_slice id, pm_claim *claims, size_t count,
+                pm_load_report *counts, pm_error *err)
+{
+    pm_round *round = resolver->round;
+    int rc = resolver->tombstone_filter.size
+                 ? honour_deletions(resolver, id, claims, &count, counts, err)
+                 : 0;
+    pm_address in_library = pm_snapshot_find_id(round->transaction.base, id);
+    pm_claim stored = in_library.segment ? pm_claim_of(in_library) : (pm_claim){0};
+    const pm_claim *own = in_library.segment ? hear_owner(resolver, &stored, claims, count) : NULL;
+
+    const pm_claim *holder = in_library.segment ? &stored : NULL;
+    for (const pm_claim *claim = claims; rc == 0 && claim < claims + count; claim++) {
+        if (!holder) {
+            counts->added++;
+            holder = claim;
+        } else if (claim->content_hash == holder->content_hash) {
+            ++*(claim == own && holder == &stored ? &counts->unchanged : &counts->duplicate);
+        } else if (claim == own || (round->load->options->flags & PM_LOAD_REPLACE)) {
+            counts->replaced++;
+            /* A claim like the stored record came without a body, and the stored one serves. */
+            holder =
+                in_library.segment && claim->content_hash == stored.content_hash ? &stored : claim;
+        } else {
+            rc = report_conflict(round, id, holder, claim, err);
+        }
+    }
+    for (const pm_claim *claim = claims; claim < claims + count; claim++) {
+        if (claim != holder)
+            drop(claim);
+    }
+    if (in_library.segment && holder != &stored)
+        drop(&stored);
+    return rc;
+}

@@ -1,0 +1,225 @@
+#include "load/pipeline.h"
+
+#include "load/collector.h"
+
+#include <stdlib.h>
+
+#define PROGRAM_MEMORY (8 * PM_MIB) /* RocksDB's, and the lists of a round */
+#define COLLECTOR_MEMORY (2 * PM_SHARD_SIZE)
+#define LEAST_PARTITION_MEMORY PM_MIB
+#define PROGRESS_SECONDS 0.1
+/* While one partition writes a segment its lanes fill up and the team stalls. Partitions fill at
+ * the same pace, so those that are this full write theirs at the same time. */
+#define EARLY_FLUSH 0.6
+
+enum { LANES_SHARE = 16 }; /* of the memory */
+
+typedef struct {
+    pm_pipeline *pipeline;
+    const pm_member *member;
+    unsigned collectors;        /* in the team as it was granted */
+    unsigned first_own, stride; /* its partitions; stride is 0 if it only collects */
+    bool collects;
+    pm_collector collector;
+    unsigned ticket; /* taken before it last looked for work */
+    double last_progress;
+} worker;
+
+int pm_pipeline_init(pm_pipeline *pipeline, pm_round *round, pm_error *err)
+{
+    const pm_load_options *options = round->load->options;
+    unsigned partitions = (unsigned)round->transaction.base->manifest.partitions;
+    unsigned collectors = options->collectors ? options->collectors : options->threads;
+    size_t memory = round->load->memory;
+
+    /* A lane holds a few shards' worth of its records, and a buffer may be twice its contents. */
+    size_t lanes = (size_t)collectors * partitions;
+    size_t lane_size = PM_MIN(memory / LANES_SHARE / lanes / 2, 3 * PM_SHARD_SIZE / partitions);
+    size_t batch_size = PM_CLAMP(lane_size / 8, 4 * PM_KIB, 48 * PM_KIB);
+    size_t depth = PM_MAX(lane_size / batch_size, 2);
+    size_t overhead =
+        PROGRAM_MEMORY + collectors * COLLECTOR_MEMORY + 2 * lanes * depth * batch_size;
+    *pipeline = (pm_pipeline){
+        .coordinator = {.round = round, .mutex = PTHREAD_MUTEX_INITIALIZER},
+        .transport = pm_rings_open(collectors, partitions, (unsigned)depth),
+        .processors = aligned_alloc(PM_CACHE_LINE, partitions * sizeof(pm_processor)),
+        .threads = options->threads,
+        .collectors = collectors,
+        .batch_size = batch_size,
+        .index_memory =
+            PM_MAX(memory - PM_MIN(overhead, memory), partitions * LEAST_PARTITION_MEMORY),
+    };
+    bool ready = pipeline->transport && pipeline->processors;
+    for (; ready && pipeline->partitions < partitions; pipeline->partitions++) {
+        pm_workplace place = pm_transaction_workplace(&round->transaction, pipeline->partitions,
+                                                      pipeline->index_memory / partitions);
+        ready = pm_processor_init(&pipeline->processors[place.partition], &round->transaction,
+                                  pipeline->transport, &place);
+    }
+    return ready ? 0 : pm_fail_memory(err);
+}
+
+void pm_pipeline_free(pm_pipeline *pipeline)
+{
+    for (unsigned i = 0; i < pipeline->partitions; i++)
+        pm_processor_free(&pipeline->processors[i]);
+    free(pipeline->processors);
+    if (pipeline->transport)
+        pipeline->transport->close(pipeline->transport);
+    pm_coordinator_free(&pipeline->coordinator);
+}
+
+/* Only the caller's own thread calls back. */
+static int report_progress(worker *w, pm_error *err)
+{
+    pm_load_state *load = w->pipeline->coordinator.round->load;
+    if (w->member->number != 0 || !load->options->progress)
+        return 0;
+    double now = pm_now();
+    if (now - w->last_progress < PROGRESS_SECONDS)
+        return 0;
+    w->last_progress = now;
+    pm_progress progress = {__atomic_load_n(&load->ledger.counts.bytes, __ATOMIC_RELAXED),
+                            load->has_stream ? 0 : load->bytes_found,
+                            __atomic_load_n(&load->records_read, __ATOMIC_RELAXED),
+                            now - load->started};
+    if (load->options->progress(&progress, load->options->progress_context) == 0)
+        return 0;
+    return pm_fail(err, PM_ECANCELED, "the load was cancelled");
+}
+
+/* The functions below return 1 if they found work, 0 if not, or an error. */
+
+/* Takes what waits for a claimed partition, and finishes it once nothing more can come. */
+static int drain(worker *w, pm_processor *processor, pm_error *err)
+{
+    pm_pipeline *pipeline = w->pipeline;
+    bool all_sent = pipeline->collectors_done == w->collectors;
+    int worked = 0;
+    int rc = 0;
+    while (!pm_team_failed(w->member->team) &&
+           (rc = pm_processor_step(processor, w->collectors, err)) > 0) {
+        worked = 1;
+        pm_team_wake(w->member->team);
+        if ((rc = report_progress(w, err)) < 0)
+            break;
+    }
+    if (rc < 0 || !all_sent || pm_team_failed(w->member->team))
+        return rc < 0 ? rc : worked;
+    rc = pm_processor_flush_above(processor, 0, err);
+    pm_processor_free(processor);
+    processor->finished = true;
+    pipeline->partitions_done++;
+    return rc < 0 ? rc : 1;
+}
+
+static int flush_early(worker *w, pm_processor *processor, pm_error *err)
+{
+    (void)w;
+    return pm_processor_flush_above(processor, EARLY_FLUSH, err);
+}
+
+typedef int (*partition_work)(worker *w, pm_processor *processor, pm_error *err);
+
+/* Works on every `stride`th partition from `first` on that is free. */
+static int visit(worker *w, unsigned first, unsigned stride, partition_work work, pm_error *err)
+{
+    int worked = 0;
+    for (unsigned i = first; stride > 0 && i < w->pipeline->partitions; i += stride) {
+        pm_processor *processor = &w->pipeline->processors[i];
+        if (processor->finished || !pm_processor_claim(processor))
+            continue;
+        int rc = processor->finished ? 0 : work(w, processor, err);
+        /* A partition that has failed stays claimed, so that nobody works on it again. */
+        if (rc < 0)
+            return rc;
+        pm_processor_unclaim(processor);
+        if (rc > 0)
+            pm_team_wake(w->member->team);
+        worked |= rc;
+    }
+    return worked;
+}
+
+/* Helps wherever it can, and otherwise sleeps. */
+static int idle(worker *w, pm_error *err)
+{
+    const pm_pipeline *pipeline = w->pipeline;
+    int rc = visit(w, 0, w->stride > 0, drain, err);
+    bool stalled = false;
+    for (unsigned i = 0; i < pipeline->partitions; i++)
+        stalled |= pipeline->processors[i].writing;
+    if (rc == 0 && stalled)
+        rc = visit(w, 0, w->stride > 0, flush_early, err);
+    if (rc == 0)
+        pm_team_wait(w->member->team, w->ticket);
+    return rc < 0 ? rc : report_progress(w, err);
+}
+
+static int make_room(void *context, unsigned partition, pm_error *err)
+{
+    worker *w = context;
+    if (pm_team_failed(w->member->team))
+        return pm_fail(err, PM_ECANCELED, "another thread has failed");
+    int rc = visit(w, partition, w->stride ? w->pipeline->partitions : 0, drain, err);
+    if (rc == 0)
+        rc = idle(w, err);
+    w->ticket = pm_team_ticket(w->member->team);
+    return PM_MIN(rc, 0);
+}
+
+static void batch_sent(void *context)
+{
+    const worker *w = context;
+    pm_team_wake(w->member->team);
+}
+
+static int step(worker *w, pm_error *err)
+{
+    int rc = visit(w, w->first_own, w->stride, drain, err);
+    if (rc < 0 || !w->collects)
+        return rc != 0 ? rc : idle(w, err);
+    rc = pm_collector_step(&w->collector, err);
+    if (rc == 0) {
+        w->collects = false;
+        w->pipeline->collectors_done++;
+        pm_team_wake(w->member->team);
+    }
+    return rc < 0 ? rc : report_progress(w, err);
+}
+
+static void assign_roles(worker *w)
+{
+    unsigned number = w->member->number;
+    unsigned granted = w->member->count;
+    w->collectors = PM_MIN(w->pipeline->collectors, granted);
+    w->collects = number < w->collectors;
+    /* With too few threads for a group of processors, the collectors do that work too. */
+    unsigned first_processor = w->collectors < granted ? w->collectors : 0;
+    if (number >= first_processor) {
+        w->first_own = number - first_processor;
+        w->stride = granted - first_processor;
+    }
+}
+
+void pm_pipeline_work(pm_pipeline *pipeline, const pm_member *member)
+{
+    worker w = {.pipeline = pipeline, .member = member};
+    w.collector = (pm_collector){.coordinator = &pipeline->coordinator,
+                                 .transport = pipeline->transport,
+                                 .number = member->number,
+                                 .batch_size = pipeline->batch_size,
+                                 .make_room = make_room,
+                                 .sent = batch_sent,
+                                 .context = &w};
+    assign_roles(&w);
+    for (;;) {
+        w.ticket = pm_team_ticket(member->team);
+        if (pm_team_failed(member->team) || pipeline->partitions_done == pipeline->partitions)
+            break;
+        pm_error error;
+        if (step(&w, &error) < 0)
+            pm_team_fail(member->team, &error);
+    }
+    pm_collector_free(&w.collector);
+}

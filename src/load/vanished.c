@@ -1,0 +1,104 @@
+/* The resolver's account of the records that have left their source. */
+#include "load/resolve.h"
+
+#include <stdlib.h>
+
+enum { RANGES_PER_PARTITION = 4 };
+
+int pm_resolver_init(pm_resolver *resolver, pm_round *round, pm_error *err)
+{
+    const pm_snapshot *library = round->transaction.base;
+    *resolver =
+        (pm_resolver){.round = round,
+                      .ranges = RANGES_PER_PARTITION * (unsigned)library->manifest.partitions,
+                      .still_held = calloc(pm_snapshot_size(library) + 1, sizeof(uint64_t *))};
+    bool ready = resolver->still_held != NULL;
+    for (size_t i = 0; i < pm_round_size(round); i++) {
+        pm_job *job = pm_round_job(round, i);
+        if (!job->read_before)
+            continue;
+        pm_slice source = pm_slice_at(&job->state.source, sizeof job->state.source);
+        ready &= pm_intern(&resolver->reread_sources, source) != PM_NOT_INTERNED;
+        PM_PUSH(pm_job *, &resolver->reread_jobs, job);
+    }
+    for (size_t i = 0; ready && resolver->reread_jobs.size && i < pm_snapshot_size(library); i++) {
+        resolver->still_held[i] =
+            calloc(1, pm_bitmap_bytes(pm_snapshot_segment(library, i)->doc_count));
+        ready = resolver->still_held[i] != NULL;
+    }
+    if (!ready || resolver->reread_jobs.failed)
+        return pm_fail_memory(err);
+    return pm_catalog_tombstone_filter(&resolver->tombstone_filter, library->store, err);
+}
+
+void pm_resolver_free(pm_resolver *resolver)
+{
+    for (size_t i = 0; resolver->still_held && resolver->still_held[i]; i++)
+        free(resolver->still_held[i]);
+    free(resolver->still_held);
+    pm_interner_free(&resolver->reread_sources);
+    pm_buffer_free(&resolver->reread_jobs);
+    pm_buffer_free(&resolver->tombstone_filter);
+}
+
+void pm_resolver_note_held(pm_resolver *resolver, pm_address record, pm_job *job)
+{
+    const pm_snapshot *library = resolver->round->transaction.base;
+    size_t index = 0;
+    while (pm_snapshot_segment(library, index) != record.segment)
+        index++;
+    pm_bit_set_shared(resolver->still_held[index], record.doc);
+    pm_ledger_add(&job->kept, 1);
+}
+
+static void visit_vanished(pm_resolver *resolver, unsigned index,
+                           void (*visit)(pm_load_report *counts, pm_job *job, pm_address record))
+{
+    pm_segment *segment = pm_snapshot_segment(resolver->round->transaction.base, index);
+    const uint64_t *held = resolver->still_held[index];
+    pm_numbers sources = {.table = &segment->rows.numbers[PM_ROW_SOURCE]};
+    uint64_t last_source = 0;
+    uint32_t job = PM_NOT_INTERNED;
+    for (uint32_t doc = 0; held && doc < segment->doc_count; doc++) {
+        uint64_t source = pm_numbers_at(&sources, doc);
+        if (source != last_source)
+            job = pm_interner_find(&resolver->reread_sources, pm_slice_at(&source, sizeof source));
+        last_source = source;
+        if (job != PM_NOT_INTERNED && !pm_bit_test(held, doc) && pm_segment_is_live(segment, doc))
+            visit(&resolver->round->load->ledger.counts,
+                  PM_ITEMS(pm_job *, &resolver->reread_jobs)[job], (pm_address){segment, doc});
+    }
+}
+
+static void count(pm_load_report *counts, pm_job *job, pm_address record)
+{
+    (void)counts;
+    (void)record;
+    pm_ledger_add(&job->vanished, 1);
+}
+
+/* A row without an id gets a new one when it is corrected, and must not then appear twice. Its old
+ * self goes only if the file is plainly still the same file. */
+static void settle(pm_load_report *counts, pm_job *job, pm_address record)
+{
+    bool goes =
+        !job->rejected && job->kept > job->vanished &&
+        (pm_rows_number(&record.segment->rows, PM_ROW_FLAGS, record.doc) & PM_RECORD_DERIVED_ID);
+    if (goes)
+        pm_segment_delete(record.segment, record.doc);
+    pm_ledger_add(goes ? &counts->removed : &counts->absent, 1);
+}
+
+int pm_count_vanished(void *resolver, unsigned segment, pm_error *err)
+{
+    (void)err;
+    visit_vanished(resolver, segment, count);
+    return 0;
+}
+
+int pm_settle_vanished(void *resolver, unsigned segment, pm_error *err)
+{
+    (void)err;
+    visit_vanished(resolver, segment, settle);
+    return 0;
+}

@@ -1,0 +1,182 @@
+/* Pressmark: a parallel digital-library engine.
+ *
+ * Before you start:
+ * - 0 is success and errors are negative (PM_E*). `err` may be NULL, and so may any `opts`, which
+ *   gives the defaults. On failure *out is NULL.
+ * - What comes back through `out` is yours to free, with the matching function, which accepts NULL.
+ *   What a getter returns is lent, for as long as its owner lives.
+ * - All text is UTF-8.
+ * - Any number of threads may use one handle at once; changes take turns. A handle sees the library
+ *   as it was when opened, and its own changes. One handle at a time, in any process, may write.
+ * - The library never prints, exits or installs a signal handler, and leaves your CPU affinity and
+ *   OpenMP settings as it found them. It may be called from inside your own parallel region.
+ * - OpenMP hangs in the child of a fork(), so a child must exec before it loads anything, and must
+ *   not use its parent's handles.
+ */
+#ifndef PRESSMARK_H
+#define PRESSMARK_H
+
+#include "pressmark/types.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifdef __GNUC__
+#define PM_API __attribute__((visibility("default")))
+#else
+#define PM_API
+#endif
+
+/* The release, such as "0.1.0". */
+PM_API const char *pm_version(void);
+
+/* Libraries */
+
+typedef struct pm_library pm_library;
+
+enum {
+    PM_OPEN_WRITE = 1 << 0,
+    PM_OPEN_CREATE = 1 << 1 /* write, and create the library in a new or empty folder */
+};
+
+typedef struct {
+    size_t size;      /* lets later releases append fields */
+    unsigned threads; /* 0: every permitted CPU */
+    unsigned flags;   /* PM_OPEN_*; 0: read only */
+    /* These are fixed at creation. Naming another value later fails with PM_EINVAL. */
+    const char *language;   /* of the stemmer, or "none"; NULL: "english" */
+    unsigned partitions;    /* up to 256; 0: one for each permitted CPU, at most 64 */
+    const char *distribute; /* the placement of records; NULL: "hash:id" */
+} pm_open_options;
+#define PM_OPEN_OPTIONS_INIT                                                                       \
+    {                                                                                              \
+        .size = sizeof(pm_open_options)                                                            \
+    }
+
+/* Returns 0, PM_ENOTFOUND, PM_EINVAL, PM_EBUSY, PM_EVERSION, PM_ECORRUPT, PM_EIO or PM_ENOMEM.
+ * A folder that holds anything else than a library is never written to. */
+PM_API int pm_library_open(pm_library **out, const char *path, const pm_open_options *opts,
+                           pm_error *err);
+
+/* Hits stay valid, and keep the library's files and its writer's lock until they are freed. */
+PM_API void pm_library_close(pm_library *lib);
+
+/* Loading */
+
+/* Loads files and folders; "-" is standard input. Input that is rejected does not fail the load:
+ * see the report. On success everything is durable. After a failure or a crash each source is
+ * wholly in or wholly out, and the same call finishes the job. `out` may be NULL. */
+PM_API int pm_load(pm_load_report **out, pm_library *lib, const char *const *sources, size_t count,
+                   const pm_load_options *opts, pm_error *err);
+
+/* Adds records from memory, in parallel and in one commit, by the same rules as pm_load(). A commit
+ * waits for the disk, so pass many records at a time. */
+PM_API int pm_add(pm_load_report **out, pm_library *lib, const pm_record *records, size_t count,
+                  const pm_load_options *opts, pm_error *err);
+
+PM_API void pm_load_report_free(pm_load_report *report);
+
+/* Fails as pm_load() would at its start, for a missing source or an option that cannot be used. It
+ * lets a program find a mistake before it creates a library. */
+PM_API int pm_load_validate(const char *const *sources, size_t count, const pm_load_options *opts,
+                            pm_error *err);
+
+/* Records */
+
+/* Returns PM_ENOTFOUND for an unknown id. The values of a field are adjacent and spell its name
+ * alike, and every text ends with a NUL that its size does not count. */
+PM_API int pm_get(pm_record **out, pm_library *lib, const char *id, pm_error *err);
+PM_API void pm_record_free(pm_record *record);
+
+/* The first value of a field, or NULL. */
+PM_API const char *pm_record_value(const pm_record *record, const char *name);
+
+/* Deletes records in one commit. They stay out when their files are loaded again. If `found` is not
+ * NULL, found[i] says whether the library had ids[i]; an unknown id is no error. */
+PM_API int pm_delete(unsigned char *found, pm_library *lib, const char *const *ids, size_t count,
+                     pm_error *err);
+
+/* Searching */
+
+typedef struct pm_hits pm_hits;
+
+enum { PM_SEARCH_PLAIN = 1 << 0 /* the query is words, with no operators */ };
+
+#define PM_ALL_HITS SIZE_MAX
+
+typedef struct {
+    size_t size;
+    size_t limit;   /* 0: 10; or PM_ALL_HITS */
+    unsigned flags; /* PM_SEARCH_* */
+} pm_search_options;
+#define PM_SEARCH_OPTIONS_INIT                                                                     \
+    {                                                                                              \
+        .size = sizeof(pm_search_options)                                                          \
+    }
+
+/* The best hits first, and equal ones in load order. No query is a syntax error, but one that is
+ * too long or too deeply nested fails with PM_ELIMIT. */
+PM_API int pm_search(pm_hits **out, pm_library *lib, const char *query,
+                     const pm_search_options *opts, pm_error *err);
+PM_API int pm_count(uint64_t *out, pm_library *lib, const char *query,
+                    const pm_search_options *opts, pm_error *err);
+
+PM_API size_t pm_hits_size(const pm_hits *hits);
+PM_API const char *pm_hits_id(const pm_hits *hits, size_t i);
+PM_API float pm_hits_score(const pm_hits *hits, size_t i);
+
+/* For people, if the query may not have been read as they meant it; otherwise NULL. */
+PM_API const char *pm_hits_hint(const pm_hits *hits);
+
+/* The record of a hit, as it was when it was found. */
+PM_API int pm_hits_record(pm_record **out, const pm_hits *hits, size_t i, pm_error *err);
+
+PM_API void pm_hits_free(pm_hits *hits);
+
+typedef struct {
+    const char *text; /* on one line */
+    const pm_range *matches;
+    size_t match_count;
+} pm_snippet;
+
+/* The passage of a record that best matches the query of `hits`. */
+PM_API int pm_hits_snippet(pm_snippet **out, const pm_hits *hits, const pm_record *record,
+                           pm_error *err);
+PM_API void pm_snippet_free(pm_snippet *snippet);
+
+/* Inspecting */
+
+typedef struct {
+    uint64_t records, bytes, segments;
+} pm_partition_info;
+
+/* The library allocates this, so later releases may append fields. */
+typedef struct {
+    uint64_t records, words, bytes;
+    uint64_t commit; /* counts the changes since creation */
+    unsigned format;
+    const char *language, *distribute;
+    /* Nonzero if Unicode or the stemmer differs from that which the library was created with. A few
+     * words may then be found only after loading into a new library. */
+    int word_rules_changed;
+    const pm_partition_info *partitions;
+    size_t partition_count;
+    const char *const *fields; /* in byte order */
+    size_t field_count;
+} pm_info;
+
+PM_API int pm_library_info(pm_info **out, pm_library *lib, pm_error *err);
+PM_API void pm_info_free(pm_info *info);
+
+typedef void (*pm_problem_fn)(const char *problem, void *context);
+
+/* Reads every byte, and tests that the parts of the library agree. Returns PM_ECORRUPT if they do
+ * not, after calling `report`, which may be NULL, on this thread for each problem. */
+PM_API int pm_library_check(pm_library *lib, pm_problem_fn report, void *context, pm_error *err);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

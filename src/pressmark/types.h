@@ -1,0 +1,116 @@
+/* The plain types of the Pressmark API. Programs include <pressmark.h>, not this file. */
+#ifndef PRESSMARK_TYPES_H
+#define PRESSMARK_TYPES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    PM_EINVAL = -1,    /* an argument or option cannot be used */
+    PM_ENOTFOUND = -2, /* no such library, source or record */
+    PM_ECORRUPT = -3,  /* the library is damaged */
+    PM_EIO = -4,       /* a read or write failed */
+    PM_ENOMEM = -5,
+    PM_EBUSY = -6,     /* another writer holds the library */
+    PM_EVERSION = -7,  /* the library is of a format that this release cannot read */
+    PM_ELIMIT = -8,    /* input is past a documented limit */
+    PM_EREADONLY = -9, /* the handle was not opened for writing */
+    PM_ECANCELED = -10 /* the progress callback asked to stop */
+};
+
+typedef struct {
+    int code;
+    char message[1024]; /* for people; the wording may change */
+} pm_error;
+
+/* Records */
+
+typedef enum {
+    PM_VALUE_TEXT,
+    PM_VALUE_LITERAL /* a JSON number as it was spelt, true or false */
+} pm_value_kind;
+
+typedef struct {
+    const char *name; /* the field; case is ignored */
+    const char *text; /* UTF-8 */
+    size_t size;      /* bytes in text; when adding, 0 means strlen(text) */
+    pm_value_kind kind;
+} pm_value;
+
+/* A field with several values appears once for each. */
+typedef struct {
+    const char *id; /* when adding, NULL takes it from a value named "id", or from the content */
+    const pm_value *values;
+    size_t count;
+} pm_record;
+
+/* Bytes of a text, from `start` up to but not including `end`. */
+typedef struct {
+    size_t start, end;
+} pm_range;
+
+/* Loading */
+
+typedef struct {
+    uint64_t bytes;       /* read so far */
+    uint64_t total_bytes; /* of the sources found so far; 0 if one of them is a stream */
+    uint64_t records;
+    double seconds;
+} pm_progress;
+
+/* Runs on the thread that started the load. A result other than 0 cancels the load. */
+typedef int (*pm_progress_fn)(const pm_progress *progress, void *context);
+
+enum {
+    PM_LOAD_REPLACE = 1 << 0, /* of two records with one id, the later wins */
+    PM_LOAD_FORCE = 1 << 1,   /* read unchanged files too, and bring deleted records back */
+    PM_LOAD_MAP = 1 << 2      /* map large files: faster, but one that shrinks raises SIGBUS */
+};
+
+typedef struct {
+    size_t size;         /* lets later releases append fields */
+    unsigned flags;      /* PM_LOAD_* */
+    unsigned threads;    /* 0: as the library was opened */
+    unsigned collectors; /* with processors: dedicated groups, in place of threads */
+    unsigned processors;
+    uint64_t memory;      /* bytes for the whole load; 0: 224 MiB a thread */
+    const char *format;   /* "jsonl" or "text"; NULL: told from name and content */
+    const char *encoding; /* a name that iconv knows; NULL: UTF-8, or else detected */
+    const char *id_field; /* NULL: "id", or else "_id" */
+    const char *id_prefix;
+    pm_progress_fn progress;
+    void *progress_context;
+} pm_load_options;
+#define PM_LOAD_OPTIONS_INIT                                                                       \
+    {                                                                                              \
+        .size = sizeof(pm_load_options)                                                            \
+    }
+
+typedef struct {
+    const char *source;
+    const char *place; /* such as "line 12"; empty for a whole source */
+    const char *reason;
+} pm_remark;
+
+/* The library allocates a report, so later releases may append fields. */
+typedef struct {
+    uint64_t added;
+    uint64_t replaced;
+    uint64_t unchanged;
+    uint64_t duplicate;
+    uint64_t rejected; /* records, or whole sources */
+    uint64_t deleted;  /* left out because they had been deleted from the library */
+    uint64_t absent;   /* no longer in their source, and kept */
+    uint64_t removed;  /* rows without an id that are no longer in their source */
+    uint64_t files_read;
+    uint64_t files_unchanged;
+    uint64_t files_skipped; /* hidden, special, or not text */
+    uint64_t bytes;
+    double seconds;
+    const pm_remark *problems; /* why input was rejected: the first 10,000, in load order */
+    size_t problem_count;
+    const pm_remark *notes; /* skipped files and guessed encodings, likewise */
+    size_t note_count;
+} pm_load_report;
+
+#endif

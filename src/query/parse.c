@@ -1,0 +1,339 @@
+/* The grammar, loosest first. Whatever does not fit it is passed over or read as words.
+ *
+ *     sequence = either*
+ *     either   = both ("OR" both)*
+ *     both     = unary ("AND" unary)*
+ *     unary    = ("NOT" | "-" | "+") unary | [FIELD ":"] ("(" sequence ")" | PHRASE | WORDS)
+ */
+#include "input/json.h"
+#include "query/builder.h"
+#include "text/fields.h"
+
+#include <stdlib.h>
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
+
+typedef struct {
+    pm_builder builder;
+    const pm_snapshot *library;
+    pm_slice rest; /* padded, and ends with NUL */
+    unsigned depth, open_groups;
+    pm_buffer key;
+} parser;
+
+typedef struct {
+    uint32_t node;
+    pm_role role;
+    bool plus; /* beside it, bare words only rank */
+} clause;
+
+static const clause no_clause = {PM_NONE, PM_OPTIONAL, false};
+
+static size_t space_size(pm_slice text)
+{
+    size_t size = 0;
+    UChar32 c = 0;
+    if (text.size > 0)
+        U8_NEXT(text.data, size, text.size, c);
+    return c > 0 && (c <= ' ' || (c >= 0x80 && u_isUWhiteSpace(c))) ? size : 0;
+}
+
+/* Word processors and phones type curly quotes. */
+static size_t quote_size(pm_slice text)
+{
+    static const char *const quotes[] = {"\"", "\u201c", "\u201d", "\u201e", "\uff02"};
+    for (size_t i = 0; i < PM_LENGTH(quotes); i++) {
+        if (pm_slice_starts(text, pm_slice_of(quotes[i])))
+            return strlen(quotes[i]);
+    }
+    return 0;
+}
+
+static void advance(parser *p, size_t size)
+{
+    p->rest = pm_slice_from(p->rest, size);
+}
+
+static void skip_spaces(parser *p)
+{
+    for (size_t size; (size = space_size(p->rest)) > 0;)
+        advance(p, size);
+}
+
+/* The text up to the next space, bracket or quote. */
+static pm_slice peek_chunk(const parser *p)
+{
+    pm_slice rest = p->rest;
+    while (rest.size > 0 && *rest.data != '(' && *rest.data != ')' && !space_size(rest) &&
+           !quote_size(rest))
+        rest = pm_slice_from(rest, 1);
+    return pm_slice_at(p->rest.data, p->rest.size - rest.size);
+}
+
+static bool at_keyword(parser *p, const char *keyword)
+{
+    skip_spaces(p);
+    return pm_slice_starts(p->rest, pm_slice_of(keyword)) && peek_chunk(p).size == strlen(keyword);
+}
+
+static bool take_keyword(parser *p, const char *keyword)
+{
+    bool found = at_keyword(p, keyword);
+    if (found)
+        advance(p, strlen(keyword));
+    return found;
+}
+
+static bool at_end(parser *p)
+{
+    skip_spaces(p);
+    return p->builder.error.code || p->rest.size == 0 || (*p->rest.data == ')' && p->open_groups);
+}
+
+static bool names_id(const parser *p, uint32_t field)
+{
+    return field != PM_NONE &&
+           pm_slice_equal(pm_interner_string(&p->builder.query->strings, field), pm_slice_of("id"));
+}
+
+/* Takes "NAME:" if the library has such a field and something follows it. */
+static uint32_t take_field(parser *p)
+{
+    pm_slice chunk = peek_chunk(p);
+    const uint8_t *colon = memchr(chunk.data, ':', chunk.size);
+    pm_slice name = {chunk.data, colon ? (size_t)(colon - chunk.data) : 0};
+    pm_slice after = pm_slice_from(p->rest, colon ? name.size + 1 : p->rest.size);
+    if (name.size == 0 || after.size == 0 || space_size(after))
+        return PM_NONE;
+    p->key.size = 0;
+    pm_slice key = pm_field_key(&p->key, name);
+    if (pm_slice_equal(key, pm_slice_of("id")) || pm_snapshot_has_field(p->library, key)) {
+        p->rest = after;
+        return pm_build_string(&p->builder, key);
+    }
+    pm_buffer *hint = &p->builder.query->hint;
+    if (hint->size == 0 && *name.data > '9' && !strchr("/:", *after.data))
+        pm_buffer_printf(hint, "the library has no field '%.*s', so '%.*s' was read as words",
+                         PM_SLICE_ARGS(name), PM_SLICE_ARGS(chunk));
+    return PM_NONE;
+}
+
+static uint32_t take_slop(parser *p)
+{
+    const char *at = (const char *)p->rest.data;
+    if (at[0] != '~' || at[1] < '0' || at[1] > '9')
+        return 0;
+    char *end;
+    unsigned long slop = strtoul(at + 1, &end, 10);
+    advance(p, (size_t)(end - at));
+    return (uint32_t)PM_MIN(slop, INT32_MAX);
+}
+
+/* A quote that is never closed is passed over. */
+static uint32_t parse_phrase(parser *p, uint32_t field)
+{
+    advance(p, quote_size(p->rest));
+    pm_slice end = p->rest;
+    while (end.size > 0 && !quote_size(end))
+        end = pm_slice_from(end, 1);
+    if (end.size == 0)
+        return PM_NONE;
+    pm_slice text = {p->rest.data, p->rest.size - end.size};
+    advance(p, text.size + quote_size(end));
+    uint32_t slop = take_slop(p);
+    return names_id(p, field) ? pm_build_id(&p->builder, text)
+                              : pm_build_phrase(&p->builder, text, field, slop);
+}
+
+static uint32_t parse_words(parser *p, uint32_t field)
+{
+    pm_slice chunk = peek_chunk(p);
+    advance(p, PM_MAX(chunk.size, 1)); /* a stray bracket */
+    if (names_id(p, field))
+        return pm_build_id(&p->builder, chunk);
+    return pm_build_words(&p->builder, chunk, field, pm_slice_ends(chunk, pm_slice_of("*")));
+}
+
+static clause parse_sequence(parser *p, uint32_t field);
+
+static clause parse_primary(parser *p, uint32_t outer_field)
+{
+    uint32_t own_field = take_field(p);
+    uint32_t field = own_field != PM_NONE ? own_field : outer_field;
+    clause result = no_clause;
+    if (*p->rest.data == '(') {
+        advance(p, 1);
+        p->open_groups++;
+        result = parse_sequence(p, field);
+        p->open_groups--;
+        advance(p, p->rest.size > 0);
+    } else if (quote_size(p->rest)) {
+        result = (clause){parse_phrase(p, field), PM_REQUIRED, false};
+    } else if (!at_end(p)) {
+        result.node = parse_words(p, field);
+    }
+    if (own_field != PM_NONE && result.role == PM_OPTIONAL)
+        result.role = PM_REQUIRED;
+    return result;
+}
+
+/* The clause as a node of its own: an excluded one becomes every other record. */
+static uint32_t enclose(parser *p, clause c)
+{
+    size_t begun = pm_begin_group(&p->builder);
+    pm_add_child(&p->builder, c.node, c.role);
+    return pm_end_group(&p->builder, begun, false);
+}
+
+/* A sign counts only when it touches what it applies to, which --option and a dash do not. */
+static bool take_sign(parser *p, char sign)
+{
+    if (p->rest.size < 2 || *p->rest.data != (uint8_t)sign)
+        return false;
+    pm_slice after = pm_slice_from(p->rest, 1);
+    if (*after.data == '-' || *after.data == '+' || space_size(after))
+        return false;
+    p->rest = after;
+    return true;
+}
+
+static clause parse_unary(parser *p, uint32_t field)
+{
+    while (take_keyword(p, "AND") || take_keyword(p, "OR"))
+        continue;
+    if (p->depth == PM_QUERY_DEPTH_LIMIT && !p->builder.error.code)
+        pm_error_set(&p->builder.error, PM_ELIMIT,
+                     "the query is nested more deeply than the limit of %d levels",
+                     PM_QUERY_DEPTH_LIMIT);
+    if (at_end(p))
+        return no_clause;
+    p->depth++;
+    clause result;
+    if (take_keyword(p, "NOT") || take_sign(p, '-'))
+        result = (clause){enclose(p, parse_unary(p, field)), PM_EXCLUDED, false};
+    else if (take_sign(p, '+'))
+        result = (clause){enclose(p, parse_unary(p, field)), PM_REQUIRED, true};
+    else
+        result = parse_primary(p, field);
+    p->depth--;
+    return result;
+}
+
+/* A group in the making. One of a single clause is that clause, with its role. */
+typedef struct {
+    size_t begun, count;
+    clause last;
+} clause_list;
+
+static void add_clause(parser *p, clause_list *list, clause c, pm_role role)
+{
+    if (c.node == PM_NONE)
+        return;
+    list->count++;
+    list->last = c;
+    pm_add_child(&p->builder, c.node, role);
+}
+
+static clause end_list(parser *p, const clause_list *list, bool options_only_rank)
+{
+    if (list->count != 1)
+        return (clause){pm_end_group(&p->builder, list->begun, options_only_rank), PM_OPTIONAL,
+                        false};
+    p->builder.pending.size = list->begun * sizeof(uint32_t);
+    return list->last;
+}
+
+static clause parse_both(parser *p, uint32_t field)
+{
+    clause_list list = {.begun = pm_begin_group(&p->builder)};
+    do {
+        clause c = parse_unary(p, field);
+        add_clause(p, &list, c, c.role == PM_EXCLUDED ? PM_EXCLUDED : PM_REQUIRED);
+    } while (take_keyword(p, "AND"));
+    return end_list(p, &list, false);
+}
+
+static clause parse_either(parser *p, uint32_t field)
+{
+    clause c = parse_both(p, field);
+    if (!at_keyword(p, "OR"))
+        return c;
+    clause_list list = {.begun = pm_begin_group(&p->builder)};
+    for (;; c = parse_both(p, field)) {
+        add_clause(p, &list, (clause){enclose(p, c), PM_OPTIONAL, false}, PM_OPTIONAL);
+        if (!take_keyword(p, "OR"))
+            return end_list(p, &list, false);
+    }
+}
+
+static clause parse_sequence(parser *p, uint32_t field)
+{
+    clause_list list = {.begun = pm_begin_group(&p->builder)};
+    bool has_plus = false;
+    while (!at_end(p)) {
+        clause c = parse_either(p, field);
+        has_plus |= c.plus && c.node != PM_NONE;
+        add_clause(p, &list, c, c.role);
+    }
+    return end_list(p, &list, has_plus);
+}
+
+static void parse_plain(parser *p, pm_slice text)
+{
+    size_t begun = pm_begin_group(&p->builder);
+    for (p->rest = text; !at_end(p);) {
+        pm_slice chunk = peek_chunk(p);
+        advance(p, chunk.size ? chunk.size : PM_MAX(quote_size(p->rest), 1));
+        pm_add_child(&p->builder, pm_build_words(&p->builder, chunk, PM_NONE, false), PM_OPTIONAL);
+    }
+    pm_end_group(&p->builder, begun, false);
+}
+
+static void mark_scoring_leaves(pm_query *query)
+{
+    pm_query_node(query, pm_query_node_count(query) - 1)->role = PM_REQUIRED;
+    for (uint32_t i = 0; i < pm_query_leaf_count(query); i++) {
+        pm_leaf *leaf = pm_query_leaf(query, i);
+        leaf->scores = true;
+        for (uint32_t node = leaf->node; node != PM_NONE; node = pm_query_node(query, node)->parent)
+            leaf->scores &= pm_query_node(query, node)->role != PM_EXCLUDED;
+    }
+}
+
+int pm_query_parse(pm_query *query, const char *text, bool plain, const pm_snapshot *library,
+                   pm_error *err)
+{
+    if (strnlen(text, PM_QUERY_SIZE_LIMIT + 1) > PM_QUERY_SIZE_LIMIT)
+        return pm_fail(err, PM_ELIMIT, "the query is longer than the limit of %d bytes",
+                       PM_QUERY_SIZE_LIMIT);
+    if (!pm_is_utf8(text, strlen(text)))
+        return pm_fail(err, PM_EINVAL, "the query is not UTF-8");
+    parser p = {.builder.query = query, .library = library};
+    pm_buffer padded = {0};
+    pm_write_bytes(&padded, pm_slice_of(text));
+    p.rest = pm_slice_of(pm_buffer_string(&padded));
+    pm_stemmer_open(&p.builder.stemmer, library->manifest.language, &p.builder.error);
+
+    if (!plain)
+        enclose(&p, parse_sequence(&p, PM_NONE));
+    /* Text that is all operators, such as OR, is more likely a word. */
+    if (pm_query_node_count(query) == 0)
+        parse_plain(&p, pm_buffer_slice(&padded));
+    int rc = padded.failed || p.key.failed ? pm_fail_memory(err)
+                                           : pm_error_forward(err, &p.builder.error);
+    if (rc == 0 && pm_query_node_count(query) > 0)
+        mark_scoring_leaves(query);
+    pm_builder_free(&p.builder);
+    pm_buffer_free(&p.key);
+    pm_buffer_free(&padded);
+    return rc;
+}
+
+void pm_query_free(pm_query *query)
+{
+    pm_buffer_free(&query->nodes);
+    pm_buffer_free(&query->leaves);
+    pm_buffer_free(&query->terms);
+    pm_interner_free(&query->strings);
+    pm_buffer_free(&query->hint);
+}

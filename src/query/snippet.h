@@ -1,0 +1,11 @@
+/* Picks the passage of a record that best shows why it matched. */
+#ifndef PM_QUERY_SNIPPET_H
+#define PM_QUERY_SNIPPET_H
+
+#include "query/query.h"
+
+/* Fills `text` with the passage on one line, and `matches` with a pm_range for each match in it. */
+int pm_make_snippet(pm_buffer *text, pm_buffer *matches, const pm_query *query,
+                    const char *language, const pm_record *record, pm_error *err);
+
+#endif

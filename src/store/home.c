@@ -1,0 +1,203 @@
+#include "store/home.h"
+
+#include "base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#define MARKER_TEXT "Pressmark library, format "
+#define DATABASE_NAME "db"
+#define SCRATCH_NAME "tmp"
+#define LOCK_NAME "writer.lock"
+
+static int open_inside(const pm_home *home, const char *name, int flags)
+{
+    char *path = pm_path_join(home->path, name);
+    int fd = path ? open(path, flags | O_CLOEXEC, 0666) : -1;
+    free(path);
+    return fd;
+}
+
+/* Whether the folder holds nothing but a file system's own entries and, if `ours`, a library's. */
+static bool is_vacant(const pm_home *home, bool ours)
+{
+    static const char *const names[] = {".",           "..",         "lost+found", PM_MARKER_NAME,
+                                        DATABASE_NAME, SCRATCH_NAME, LOCK_NAME};
+    size_t allowed = ours ? PM_LENGTH(names) : 4;
+    DIR *folder = opendir(home->path);
+    bool vacant = folder != NULL;
+    for (const struct dirent *entry; vacant && (entry = readdir(folder));) {
+        vacant = false;
+        for (size_t i = 0; i < allowed; i++)
+            vacant |= strcmp(entry->d_name, names[i]) == 0;
+    }
+    if (folder)
+        closedir(folder);
+    return vacant;
+}
+
+static int fail_foreign(const pm_home *home, pm_access access, pm_error *err)
+{
+    if (access != PM_ACCESS_CREATE)
+        return pm_fail(err, PM_ENOTFOUND, "%s: not a Pressmark library", home->path);
+    return pm_fail(err, PM_ENOTFOUND,
+                   "%s: not a Pressmark library, so it was left as it is; a new library needs a "
+                   "new or empty folder",
+                   home->path);
+}
+
+static int open_marker(pm_home *home, pm_access access, pm_error *err)
+{
+    home->marker = open_inside(home, PM_MARKER_NAME, O_RDONLY);
+    if (home->marker >= 0)
+        return 0;
+    if (errno != ENOENT && errno != ENOTDIR)
+        return pm_fail_system(err, home->path, "open the library");
+    struct stat status;
+    if (access != PM_ACCESS_CREATE && stat(home->path, &status) < 0)
+        return pm_fail(err, PM_ENOTFOUND, "%s: no such library", home->path);
+    if (access == PM_ACCESS_CREATE && mkdir(home->path, 0777) < 0 && errno != EEXIST)
+        return pm_fail_system(err, home->path, "create the library");
+    if (access != PM_ACCESS_CREATE || !is_vacant(home, false))
+        return fail_foreign(home, access, err);
+    home->marker = open_inside(home, PM_MARKER_NAME, O_RDONLY | O_CREAT);
+    return home->marker < 0 ? pm_fail_system(err, home->path, "create the library") : 0;
+}
+
+static int read_marker(pm_home *home, pm_access access, pm_error *err)
+{
+    char text[64] = "";
+    ssize_t size = pread(home->marker, text, sizeof text - 1, 0);
+    if (size < 0)
+        return pm_fail_system(err, home->path, "read " PM_MARKER_NAME);
+    home->unfinished = size == 0;
+    if (home->unfinished && !is_vacant(home, true))
+        return fail_foreign(home, access, err);
+    if (home->unfinished && access != PM_ACCESS_CREATE)
+        return pm_fail(err, PM_ENOTFOUND, "%s: nothing has been loaded yet", home->path);
+    if (home->unfinished)
+        return 0;
+    if (strncmp(text, MARKER_TEXT, strlen(MARKER_TEXT)) != 0)
+        return pm_fail(err, PM_ECORRUPT, "%s: " PM_MARKER_NAME " is damaged", home->path);
+    long version = strtol(text + strlen(MARKER_TEXT), NULL, 10);
+    if (version != PM_FORMAT_VERSION) {
+        return pm_fail(err, PM_EVERSION,
+                       "%s: the library has format %ld, and this release reads format %d",
+                       home->path, version, PM_FORMAT_VERSION);
+    }
+    return 0;
+}
+
+static int lock_for_writing(pm_home *home, pm_error *err)
+{
+    home->writer_lock = open_inside(home, LOCK_NAME, O_RDWR | O_CREAT | O_NOFOLLOW);
+    if (home->writer_lock < 0)
+        return pm_fail_system(err, home->path, "write to the library");
+    char holder[320] = "";
+    if (flock(home->writer_lock, LOCK_EX | LOCK_NB) < 0) {
+        if (errno != EWOULDBLOCK)
+            return pm_fail_system(err, home->path, "lock the library");
+        bool named = pread(home->writer_lock, holder, sizeof holder - 1, 0) > 0;
+        return pm_fail(err, PM_EBUSY, "%s: %s is writing to the library; try again when it ends",
+                       home->path, named ? holder : "another process");
+    }
+    char host[256] = "";
+    gethostname(host, sizeof host - 1);
+    snprintf(holder, sizeof holder, "process %ld on %s", (long)getpid(), host);
+    /* The note overwrites the last one in place, which works on a full disk too. */
+    return pm_file_write(home->writer_lock, pm_slice_at(holder, sizeof holder), home->path, err);
+}
+
+static int clear_scratch(const pm_home *home, pm_error *err)
+{
+    if (mkdir(home->scratch, 0777) < 0 && errno != EEXIST)
+        return pm_fail_system(err, home->scratch, "create");
+    DIR *folder = opendir(home->scratch);
+    if (!folder)
+        return pm_fail_system(err, home->scratch, "open");
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        pm_slice name = pm_slice_of(entry->d_name);
+        if (pm_slice_ends(name, pm_slice_of(".part")) ||
+            pm_slice_starts(name, pm_slice_of("spool-")))
+            unlinkat(dirfd(folder), entry->d_name, 0);
+    }
+    closedir(folder);
+    return 0;
+}
+
+int pm_home_open(pm_home *home, const char *path, pm_access access, pm_error *err)
+{
+    *home = (pm_home){.path = strdup(path), .marker = -1, .writer_lock = -1};
+    if (!home->path)
+        return pm_fail_memory(err);
+    if (!*path)
+        return pm_fail(err, PM_EINVAL, "the name of the library is empty");
+    int rc = open_marker(home, access, err);
+    if (rc == 0)
+        rc = read_marker(home, access, err);
+    if (rc < 0)
+        return rc;
+
+    /* The caller may change its working directory while the library is open. */
+    char *absolute = realpath(path, NULL);
+    if (!absolute)
+        return pm_fail_system(err, path, "open the library");
+    home->database = pm_path_join(absolute, DATABASE_NAME);
+    home->scratch = pm_path_join(absolute, SCRATCH_NAME);
+    free(absolute);
+    if (!home->database || !home->scratch)
+        return pm_fail_memory(err);
+    if (access == PM_ACCESS_READ)
+        return 0;
+    rc = lock_for_writing(home, err);
+    return rc < 0 ? rc : clear_scratch(home, err);
+}
+
+static int sync_inside(const pm_home *home, const char *name, pm_error *err)
+{
+    int fd = open_inside(home, name, O_RDONLY);
+    /* A folder that we may not read cannot be synced, and is no reason to fail. */
+    int rc = fd >= 0 && fsync(fd) < 0 ? pm_fail_system(err, home->path, "sync") : 0;
+    pm_file_close(&fd);
+    return rc;
+}
+
+int pm_home_finish(pm_home *home, pm_error *err)
+{
+    char text[64];
+    snprintf(text, sizeof text, MARKER_TEXT "%d\n", PM_FORMAT_VERSION);
+    int fd = open_inside(home, PM_MARKER_NAME, O_WRONLY);
+    int rc = fd < 0 ? pm_fail_system(err, home->path, "write " PM_MARKER_NAME)
+                    : pm_file_write(fd, pm_slice_of(text), home->path, err);
+    pm_file_close(&fd);
+    static const char *const synced[] = {PM_MARKER_NAME, ".", ".."};
+    for (size_t i = 0; rc == 0 && i < PM_LENGTH(synced); i++)
+        rc = sync_inside(home, synced[i], err);
+    home->unfinished = rc < 0;
+    return rc;
+}
+
+void pm_home_close(pm_home *home)
+{
+    pm_file_close(&home->marker);
+    pm_file_close(&home->writer_lock);
+    free(home->path);
+    free(home->database);
+    free(home->scratch);
+}
+
+void pm_home_enter_gate(const pm_home *home, bool alone)
+{
+    while (flock(home->marker, alone ? LOCK_EX : LOCK_SH) < 0 && errno == EINTR)
+        continue;
+}
+
+void pm_home_leave_gate(const pm_home *home)
+{
+    flock(home->marker, LOCK_UN);
+}

@@ -1,0 +1,32 @@
+/* A library's folder: the marker that says what it is, its locks, and its scratch space. */
+#ifndef PM_STORE_HOME_H
+#define PM_STORE_HOME_H
+
+#include "base/error.h"
+
+#include <stdbool.h>
+
+#define PM_MARKER_NAME "pressmark.library"
+enum { PM_FORMAT_VERSION = 1 };
+
+typedef enum { PM_ACCESS_READ, PM_ACCESS_WRITE, PM_ACCESS_CREATE } pm_access;
+
+typedef struct {
+    char *path, *database, *scratch;
+    int marker, writer_lock;
+    bool unfinished; /* the marker is empty until the first commit is durable */
+} pm_home;
+
+/* Creates a library only where there is nothing, or an empty folder. Call pm_home_close() whatever
+ * the result. */
+int pm_home_open(pm_home *home, const char *path, pm_access access, pm_error *err);
+void pm_home_close(pm_home *home);
+
+int pm_home_finish(pm_home *home, pm_error *err);
+
+/* RocksDB does not let a reader open while a writer changes the set of files, so readers pass the
+ * gate together and a writer passes it alone. It works between handles, not between threads. */
+void pm_home_enter_gate(const pm_home *home, bool alone);
+void pm_home_leave_gate(const pm_home *home);
+
+#endif

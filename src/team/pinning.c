@@ -1,0 +1,75 @@
+#include "team/pinning.h"
+
+#include <hwloc.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+struct pm_pinning {
+    hwloc_topology_t topology;
+    unsigned threads;
+    hwloc_cpuset_t *shares, *former;
+};
+
+static bool load_permitted_topology(pm_pinning *plan)
+{
+    hwloc_cpuset_t permitted = hwloc_bitmap_alloc();
+    bool loaded = permitted && hwloc_topology_init(&plan->topology) == 0 &&
+                  hwloc_topology_load(plan->topology) == 0 &&
+                  hwloc_get_cpubind(plan->topology, permitted, HWLOC_CPUBIND_THREAD) == 0 &&
+                  hwloc_topology_restrict(plan->topology, permitted, 0) == 0;
+    hwloc_bitmap_free(permitted);
+    return loaded;
+}
+
+pm_pinning *pm_pinning_plan(unsigned threads)
+{
+    pm_pinning *plan = calloc(1, sizeof *plan);
+    if (!plan)
+        return NULL;
+    plan->shares = calloc(threads, sizeof(hwloc_cpuset_t));
+    plan->former = calloc(threads, sizeof(hwloc_cpuset_t));
+    if (plan->shares && plan->former && load_permitted_topology(plan)) {
+        plan->threads = threads;
+        /* A share is left whole, not cut down to one CPU: two small teams on a large machine
+         * would otherwise pick the same ones. */
+        hwloc_obj_t root = hwloc_get_root_obj(plan->topology);
+        if (hwloc_distrib(plan->topology, &root, 1, plan->shares, threads, INT_MAX, 0) == 0)
+            return plan;
+    }
+    pm_pinning_free(plan);
+    return NULL;
+}
+
+void pm_pinning_free(pm_pinning *plan)
+{
+    if (!plan)
+        return;
+    for (unsigned i = 0; i < plan->threads; i++) {
+        hwloc_bitmap_free(plan->shares[i]);
+        hwloc_bitmap_free(plan->former[i]);
+    }
+    if (plan->topology)
+        hwloc_topology_destroy(plan->topology);
+    free(plan->shares);
+    free(plan->former);
+    free(plan);
+}
+
+void pm_pin(pm_pinning *plan, unsigned thread)
+{
+    if (!plan || !plan->shares[thread])
+        return;
+    hwloc_cpuset_t former = hwloc_bitmap_alloc();
+    if (former && hwloc_get_cpubind(plan->topology, former, HWLOC_CPUBIND_THREAD) == 0 &&
+        hwloc_set_cpubind(plan->topology, plan->shares[thread], HWLOC_CPUBIND_THREAD) == 0)
+        plan->former[thread] = former;
+    else
+        hwloc_bitmap_free(former);
+}
+
+void pm_unpin(pm_pinning *plan, unsigned thread)
+{
+    if (plan && plan->former[thread])
+        hwloc_set_cpubind(plan->topology, plan->former[thread], HWLOC_CPUBIND_THREAD);
+}

@@ -1,0 +1,15 @@
+/* Gives each thread of a team its own share of the permitted CPUs, spread over NUMA nodes.
+ * Pinning only buys speed, so where it cannot be had the plan is NULL, which every call accepts. */
+#ifndef PM_TEAM_PINNING_H
+#define PM_TEAM_PINNING_H
+
+typedef struct pm_pinning pm_pinning;
+
+pm_pinning *pm_pinning_plan(unsigned threads);
+void pm_pinning_free(pm_pinning *plan);
+
+/* Both are called by the thread itself. OpenMP keeps its threads, so each pin must be undone. */
+void pm_pin(pm_pinning *plan, unsigned thread);
+void pm_unpin(pm_pinning *plan, unsigned thread);
+
+#endif

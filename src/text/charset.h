@@ -1,0 +1,29 @@
+/* Turning bytes into UTF-8: iconv converts, and uchardet names what is undeclared. */
+#ifndef PM_TEXT_CHARSET_H
+#define PM_TEXT_CHARSET_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+enum { PM_CHARSET_NAME_SIZE = 48 };
+
+#define PM_BYTE_ORDER_MARK pm_slice_of("\xef\xbb\xbf")
+
+bool pm_charset_exists(const char *name);
+
+/* The encoding that a leading byte-order mark declares, or NULL. */
+const char *pm_charset_of_mark(pm_slice bytes);
+
+/* Writes uchardet's guess, which is empty if it has none. */
+void pm_charset_guess(char name[PM_CHARSET_NAME_SIZE], pm_slice bytes);
+
+typedef int (*pm_text_sink)(void *context, pm_slice text, pm_error *err);
+
+/* Hands the UTF-8 to `sink` piece by piece. PM_EINVAL names the first byte that is not text. */
+int pm_charset_convert(pm_slice bytes, const char *name, pm_text_sink sink, void *context,
+                       pm_error *err);
+
+/* Appends any bytes as UTF-8, writing %XX for each that is not. */
+void pm_charset_escape(pm_buffer *out, pm_slice bytes);
+
+#endif

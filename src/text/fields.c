@@ -1,0 +1,61 @@
+#include "text/fields.h"
+
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
+
+pm_slice pm_field_key(pm_buffer *out, pm_slice name)
+{
+    uint8_t *key = pm_buffer_reserve(out, 3 * name.size);
+    if (!key)
+        return pm_slice_of(NULL);
+    size_t size = 0;
+    for (size_t at = 0; at < name.size;) {
+        UChar32 c;
+        U8_NEXT_OR_FFFD(name.data, at, name.size, c);
+        if (c >= 0x80)
+            c = u_foldCase(c, U_FOLD_CASE_DEFAULT);
+        else if (c >= 'A' && c <= 'Z')
+            c |= 0x20;
+        U8_APPEND_UNSAFE(key, size, c);
+    }
+    out->size += size;
+    return pm_slice_at(key, size);
+}
+
+unsigned pm_field_traits(pm_slice key)
+{
+#define FIELD(name, traits)                                                                        \
+    {                                                                                              \
+        {(const uint8_t *)(name), sizeof(name) - 1}, traits                                        \
+    }
+    static const struct {
+        pm_slice key;
+        unsigned traits;
+    } known[] = {
+        FIELD("id", PM_FIELD_HIDDEN),
+        FIELD("title", PM_FIELD_TITLE),
+        FIELD("text", PM_FIELD_PROSE),
+        FIELD("abstract", PM_FIELD_PROSE),
+        FIELD("author", 0),
+        FIELD("author_info", 0),
+        FIELD("department", 0),
+        FIELD("publisher", 0),
+        FIELD("date", 0),
+        FIELD("year", 0),
+        FIELD("pages", 0),
+        FIELD("isbn", 0),
+        FIELD("doi", 0),
+        FIELD("subject", 0),
+        FIELD("language", 0),
+        FIELD("class", PM_FIELD_HIDDEN),
+        FIELD("url", PM_FIELD_HIDDEN),
+        FIELD("page_text", PM_FIELD_HIDDEN | PM_FIELD_PROSE),
+        FIELD("source_file", PM_FIELD_HIDDEN | PM_FIELD_PROVENANCE),
+        FIELD("loaded_at", PM_FIELD_HIDDEN | PM_FIELD_PROVENANCE),
+    };
+    for (size_t i = 0; i < PM_LENGTH(known); i++) {
+        if (pm_slice_equal(key, known[i].key))
+            return known[i].traits | PM_FIELD_KNOWN;
+    }
+    return 0;
+}
