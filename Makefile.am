@@ -73,4 +73,42 @@ pressmark_SOURCES = \
 	src/cli/inspect.c src/cli/load.c src/cli/load_report.c src/cli/load_report.h src/cli/main.c \
 	src/cli/output.c src/cli/output.h src/cli/records.c src/cli/search.c
 
-EXTRA_DIST = src/libpressmark.sym
+dist_man_MANS = doc/pressmark.1
+dist_doc_DATA = \
+	doc/example.c
+
+command_tests = \
+	tests/command/installing.sh tests/command/reloading.sh tests/command/safety.sh \
+	tests/command/searching.sh tests/command/sources.sh tests/command/words.sh
+TESTS = $(command_tests)
+TEST_EXTENSIONS = .sh
+SH_LOG_COMPILER = bash
+AM_TESTS_ENVIRONMENT = export PRESSMARK='$(abs_builddir)/pressmark' BUILD_DIR='$(abs_builddir)' \
+	SOURCE_DIR='$(abs_srcdir)' MAKE='$(MAKE)' CC='$(CC)' CFLAGS='$(CFLAGS)';
+
+if HAVE_CUNIT
+check_PROGRAMS = tests/unit/run
+TESTS += tests/unit/run
+tests_unit_run_LDADD = libengine.la $(DEPENDENCY_LIBS) $(CUNIT_LIBS) -lstdc++
+tests_unit_run_SOURCES = \
+	tests/unit/api_test.c tests/unit/base_test.c tests/unit/harness.c tests/unit/harness.h \
+	tests/unit/id_rule_test.c tests/unit/input_test.c tests/unit/oracle.h \
+	tests/unit/oracle_queries.c tests/unit/oracle_records.c tests/unit/postings_test.c \
+	tests/unit/search_test.c tests/unit/team_test.c tests/unit/text_test.c
+else
+check-local:
+	@echo 'The unit tests need CUnit: apt-get install libcunit1-dev, and configure again.'; exit 1
+endif
+
+# The peers and the corpus are kept in BENCH_DIR, so only the first run fetches them.
+BENCH_DIR = $(HOME)/.cache/pressmark-bench
+.PHONY: bench
+bench: pressmark
+	$(srcdir)/bench/prepare '$(BENCH_DIR)'
+	'$(BENCH_DIR)/tools/bin/python' -B $(srcdir)/bench/load.py ./pressmark '$(BENCH_DIR)' $(BENCH_FLAGS)
+
+EXTRA_DIST = $(command_tests) tests/command/common.sh src/libpressmark.sym \
+	LICENSE \
+	ruff.toml \
+	bench/LuceneLoad.java bench/fts5_load.c bench/load.py bench/make_corpus.py bench/prepare \
+	bench/tantivy_load.py

@@ -3,7 +3,7 @@
 #include "base/sort.h"
 #include "index/stem_groups.h"
 
-enum { LOOK_AHEAD = 16, GAP_BATCH = 8 * PM_BLOCK };
+enum { LOOK_AHEAD = 16, BATCH = 8 * PM_BLOCK };
 
 /* Sorts terms that agree in their first `depth` bytes. */
 static void sort_terms(const pm_term_table *table, pm_sort_item *items, pm_sort_item *scratch,
@@ -52,48 +52,89 @@ PM_KERNEL static void scatter(const pm_term_stream *stream, uint32_t *restrict o
     }
 }
 
-/* Fills a block from a word's occurrences, writing their positions on the way. Returns how many it
- * took. Whether an occurrence starts a record is anyone's guess, so nothing branches on it. */
-PM_KERNEL static size_t gather_block(pm_postings_writer *postings, pm_block *restrict block,
-                                     const pm_page *pages, const uint32_t *occurrences,
-                                     size_t count)
+/* A batch of one word's occurrences, taken apart. */
+typedef struct {
+    uint32_t docs[1 + BATCH], gaps[BATCH]; /* docs[0] is of the occurrence before the batch */
+    uint32_t last_place;
+} occurrence_batch;
+
+PM_INLINE void locate(occurrence_batch *restrict batch, const pm_page *pages,
+                      const uint32_t *occurrences, size_t count)
 {
-    uint32_t gaps[GAP_BATCH];
-    uint32_t docs = 0;
-    uint32_t doc = PM_NO_DOC;
-    uint32_t place = 0;
-    uint32_t freq = 0;
-    uint32_t in_title = 0;
-    size_t at = 0;
-    for (bool full = false; !full && at < count;) {
-        size_t first = at;
-        for (size_t end = PM_MIN(count, at + GAP_BATCH); at < end; at++) {
-            uint32_t occurrence = occurrences[at];
-            pm_page page = pages[occurrence >> (PM_PAGE_BITS + 1)];
-            uint32_t same = 0U - (page.doc == doc);
-            docs += 1 + same;
-            if (PM_UNLIKELY(docs > PM_BLOCK)) {
-                full = true;
-                break;
-            }
-            gaps[at - first] = (occurrence >> 1) - ((place & same) | (page.origin & ~same));
-            place = occurrence >> 1;
-            block->docs[docs - 1] = doc = page.doc;
-            block->freqs[docs - 1] = freq = (freq & same) + 1;
-            block->in_title[docs - 1] = in_title = (in_title & same) | (occurrence & 1);
-        }
-        pm_postings_put_gaps(postings, gaps, at - first);
+    uint32_t doc = batch->docs[0];
+    uint32_t place = batch->last_place;
+    for (size_t i = 0; i < count; i++) {
+        pm_page page = pages[occurrences[i] >> (PM_PAGE_BITS + 1)];
+        uint32_t same = 0U - (page.doc == doc);
+        batch->gaps[i] = (occurrences[i] >> 1) - ((place & same) | (page.origin & ~same));
+        batch->docs[i + 1] = doc = page.doc;
+        place = occurrences[i] >> 1;
     }
-    block->count = PM_MIN(docs, PM_BLOCK);
+    batch->last_place = place;
+}
+
+/* Adds located occurrences to the block, from `at` until it is full, and returns where it stopped.
+ * Whether an occurrence starts a record is anyone's guess, so nothing branches on it. */
+PM_INLINE size_t fill_block(pm_block *restrict block, const occurrence_batch *batch,
+                            const uint32_t *occurrences, size_t at, size_t count)
+{
+    size_t docs = block->count;
+    uint32_t freq = docs ? block->freqs[docs - 1] : 0;
+    uint32_t in_title = docs ? block->in_title[docs - 1] : 0;
+    for (; at < count; at++) {
+        uint32_t fresh = batch->docs[at + 1] != batch->docs[at];
+        docs += fresh;
+        if (PM_UNLIKELY(docs > PM_BLOCK))
+            break;
+        block->docs[docs - 1] = batch->docs[at + 1];
+        block->freqs[docs - 1] = freq = (freq & (fresh - 1)) + 1;
+        block->in_title[docs - 1] = in_title = (in_title & (fresh - 1)) | (occurrences[at] & 1);
+    }
+    block->count = (uint32_t)PM_MIN(docs, PM_BLOCK);
     return at;
+}
+
+typedef struct {
+    pm_postings_writer *postings;
+    const pm_page *pages;
+    uint32_t *occurrences;
+    pm_stem_member *member; /* of the word in hand, or NULL */
+    pm_block block;
+} word_writer;
+
+static void put_block(word_writer *w)
+{
+    if (w->member)
+        pm_stem_member_keep(w->member, w->occurrences, &w->block);
+    pm_postings_put_block(w->postings, &w->block);
+}
+
+PM_KERNEL static void write_list(word_writer *w, size_t start, size_t end)
+{
+    occurrence_batch batch;
+    batch.docs[0] = PM_NO_DOC;
+    batch.last_place = 0;
+    for (size_t count; start < end; start += count) {
+        const uint32_t *occurrences = w->occurrences + start;
+        count = PM_MIN(end - start, BATCH);
+        locate(&batch, w->pages, occurrences, count);
+        for (size_t at = 0;; put_block(w)) {
+            size_t stop = fill_block(&w->block, &batch, occurrences, at, count);
+            pm_postings_put_gaps(w->postings, batch.gaps + at, stop - at);
+            if ((at = stop) == count)
+                break;
+        }
+        batch.docs[0] = batch.docs[count];
+    }
+    put_block(w);
 }
 
 static void write_words(pm_segment_writer *writer, const pm_term_stream *stream,
                         const pm_sort_item *sorted, uint32_t *occurrences, pm_stem_groups *groups)
 {
     const pm_term_table *table = &stream->table;
-    const pm_page *pages = PM_ITEMS(pm_page, &stream->pages);
-    pm_block block;
+    word_writer w = {.postings = &writer->postings, .pages = PM_ITEMS(pm_page, &stream->pages)};
+    w.occurrences = occurrences;
     uint32_t start = 0;
     for (size_t i = 0, terms = pm_term_table_size(table); i < terms; i++) {
         if (i + LOOK_AHEAD < terms) {
@@ -105,16 +146,12 @@ static void write_words(pm_segment_writer *writer, const pm_term_stream *stream,
         }
         uint32_t term = sorted[i].value;
         uint32_t end = start + (uint32_t)sorted[i].key;
-        pm_stem_member *member = pm_stem_groups_member(groups, term, start);
-        while (start < end) {
-            start += (uint32_t)gather_block(&writer->postings, &block, pages, occurrences + start,
-                                            end - start);
-            if (member)
-                pm_stem_member_keep(member, occurrences, &block);
-            pm_postings_put_block(&writer->postings, &block);
+        w.member = pm_stem_groups_member(groups, term, start);
+        if (start < end) {
+            write_list(&w, start, end);
+            pm_segment_add_word(writer, pm_term_text(table, term), w.member && w.member->inflected);
         }
-        if (sorted[i].key > 0)
-            pm_segment_add_word(writer, pm_term_text(table, term), member && member->inflected);
+        start = end;
     }
 }
 

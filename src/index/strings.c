@@ -6,8 +6,12 @@ void pm_write_front_coded(pm_buffer *out, pm_slice previous, pm_slice text)
 {
     size_t common = PM_MIN(previous.size, text.size);
     size_t kept = 0;
-    while (kept < common && previous.data[kept] == text.data[kept])
-        kept++;
+    uint64_t differing = 0;
+    for (; kept < common && !differing; kept += 8)
+        differing = pm_load_u64(previous.data + kept) ^ pm_load_u64(text.data + kept);
+    if (differing)
+        kept = kept - 8 + (size_t)__builtin_ctzll(differing) / 8;
+    kept = PM_MIN(kept, common);
     pm_write_varint(out, kept);
     pm_write_sized(out, pm_slice_from(text, kept));
 }

@@ -56,7 +56,8 @@ static inline uint64_t pm_table_number(const pm_table *table, uint64_t row)
     return pm_numbers_at(&(pm_numbers){.table = table}, row);
 }
 
-/* Strings: each is front-coded, and carries a payload that is read in place. */
+/* Strings: each is padded when it is given, is front-coded, and carries a payload that is read in
+ * place. */
 
 void pm_strings_add(pm_table_writer *writer, pm_part_writer *part, pm_slice text, pm_slice payload);
 void pm_strings_finish(pm_table_writer *writer, pm_part_writer *part, const char *name);
@@ -77,7 +78,7 @@ void pm_strings_open(pm_strings *strings, const pm_table *table);
 bool pm_strings_next(pm_strings *strings);
 bool pm_strings_seek(pm_strings *strings, uint64_t row);
 
-/* Writes how much of `previous` to keep, and what to add to it. */
+/* Writes how much of `previous` to keep, and what to add to it. Both are padded. */
 void pm_write_front_coded(pm_buffer *out, pm_slice previous, pm_slice text);
 
 /* Turns the string of `size` bytes in padded `spelling` into the next, and returns its size. */

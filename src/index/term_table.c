@@ -3,6 +3,7 @@
  * 88 bits of its hash. Several spellings may lead to one term. */
 #include "index/term_table.h"
 
+#include "base/bits.h"
 #include "base/file.h"
 #include "base/hash.h"
 
@@ -172,16 +173,22 @@ PM_KERNEL static void count_batch(pm_term_table *table, const uint8_t *base, con
         keys[i] = key;
     }
 
-    uint16_t misses[BATCH];
-    size_t miss_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        slot home = slots[keys[i].term];
-        numbers[i] = home.term;
-        misses[miss_count] = (uint16_t)i;
-        miss_count += !same_key(home, keys[i]);
+    const uint32_t *old_counts = PM_ITEMS(uint32_t, &table->counts);
+    uint64_t misses[BATCH / 64] = {0};
+    for (size_t first = 0; first < count; first += 64) {
+        uint64_t missed = 0;
+        for (size_t i = first; i < PM_MIN(first + 64, count); i++) {
+            slot home = slots[keys[i].term];
+            numbers[i] = home.term;
+            __builtin_prefetch(&old_counts[home.term], 1);
+            missed |= (uint64_t)!same_key(home, keys[i]) << (i - first);
+        }
+        misses[first / 64] = missed;
     }
-    for (size_t i = 0; i < miss_count; i++)
-        numbers[misses[i]] = settle(table, keys[misses[i]], base, tokens[misses[i]]);
+    for (size_t i = 0; (i = pm_bit_next(misses, i, count)) < count; i++)
+        __builtin_prefetch(&slots[keys[i].term] + PM_CACHE_LINE / sizeof(slot));
+    for (size_t i = 0; (i = pm_bit_next(misses, i, count)) < count; i++)
+        numbers[i] = settle(table, keys[i], base, tokens[i]);
     if (table->failed)
         return;
 

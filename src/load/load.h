@@ -4,7 +4,7 @@
 
 #include "store/store.h"
 
-#define PM_MEMORY_PER_THREAD (224 * PM_MIB)
+#define PM_MEMORY_PER_THREAD (128 * PM_MIB)
 
 /* Either sources or records. */
 typedef struct {

@@ -1,9 +1,9 @@
 #include "text/characters.h"
 
-#include <stdatomic.h>
 #include <unicode/uchar.h>
 #include <unicode/uscript.h>
-#include <unicode/utf8.h>
+
+_Atomic uint8_t pm_known_classes[0x10000];
 
 static bool is_written_without_spaces(UChar32 c)
 {
@@ -29,6 +29,7 @@ static pm_char_class classify(UChar32 c)
     case 0x02bc:
     case 0x02be:
     case 0x02bf:
+    case 0x0374: /* the Greek numeral sign, which is the same character as the prime */
     case 0x2018:
     case 0x2019:
     case 0xff07:
@@ -62,27 +63,12 @@ static pm_char_class classify(UChar32 c)
     return u_hasBinaryProperty(c, UCHAR_RADICAL) ? PM_CHAR_SOLO : PM_CHAR_SEPARATOR;
 }
 
-pm_char_class pm_char_class_of(int32_t code_point)
+pm_char_class pm_classify(int32_t code_point)
 {
-    static _Atomic uint8_t known[0x10000];
-    if ((size_t)code_point >= PM_LENGTH(known))
-        return code_point < 0 ? PM_CHAR_SEPARATOR : classify(code_point);
-    uint8_t class = atomic_load_explicit(&known[code_point], memory_order_relaxed);
-    if (PM_UNLIKELY(!class)) {
-        class = (uint8_t)classify(code_point);
-        atomic_store_explicit(&known[code_point], class, memory_order_relaxed);
-    }
-    return (pm_char_class) class;
-}
-
-pm_char pm_char_at(pm_slice text, size_t offset)
-{
-    if (offset >= text.size)
-        return (pm_char){PM_CHAR_SEPARATOR, 0};
-    size_t end = offset;
-    UChar32 c;
-    U8_NEXT(text.data, end, text.size, c);
-    return (pm_char){pm_char_class_of(c), (uint32_t)(end - offset)};
+    pm_char_class class = code_point < 0 ? PM_CHAR_SEPARATOR : classify(code_point);
+    if ((size_t)code_point < PM_LENGTH(pm_known_classes))
+        atomic_store_explicit(&pm_known_classes[code_point], (uint8_t) class, memory_order_relaxed);
+    return class;
 }
 
 size_t pm_char_boundary(pm_slice text, size_t offset)

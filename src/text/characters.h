@@ -4,6 +4,9 @@
 
 #include "base/bytes.h"
 
+#include <stdatomic.h>
+#include <unicode/utf8.h>
+
 typedef enum {
     PM_CHAR_SEPARATOR = 1,
     PM_CHAR_LETTER, /* or digit */
@@ -18,10 +21,29 @@ typedef struct {
     uint32_t size; /* bytes */
 } pm_char;
 
-pm_char_class pm_char_class_of(int32_t code_point);
+/* The classes of the Basic Multilingual Plane, as far as they have been asked for; else 0. */
+extern _Atomic uint8_t pm_known_classes[0x10000];
+
+pm_char_class pm_classify(int32_t code_point);
+
+PM_INLINE pm_char_class pm_char_class_of(int32_t code_point)
+{
+    uint8_t known = (size_t)code_point < PM_LENGTH(pm_known_classes)
+                        ? atomic_load_explicit(&pm_known_classes[code_point], memory_order_relaxed)
+                        : 0;
+    return PM_UNLIKELY(!known) ? pm_classify(code_point) : (pm_char_class)known;
+}
 
 /* The character at `offset`. A malformed byte is a separator, and so, of size 0, is the end. */
-pm_char pm_char_at(pm_slice text, size_t offset);
+PM_INLINE pm_char pm_char_at(pm_slice text, size_t offset)
+{
+    if (offset >= text.size)
+        return (pm_char){PM_CHAR_SEPARATOR, 0};
+    size_t end = offset;
+    UChar32 c;
+    U8_NEXT(text.data, end, text.size, c);
+    return (pm_char){pm_char_class_of(c), (uint32_t)(end - offset)};
+}
 
 /* Whether one UTF-8 character is a C0 or C1 control, or DEL. */
 static inline bool pm_is_control(pm_slice c)

@@ -33,10 +33,10 @@ static void fold_ascii(pm_buffer *term, pm_slice token, unsigned flags)
     uint8_t *out = pm_buffer_reserve(term, token.size);
     if (!out)
         return;
+    /* Every byte that a token keeps, but for a capital, has bit 5 set already. */
     for (size_t i = 0; i < token.size; i++) {
-        uint8_t byte = token.data[i];
-        if (!is_dropped(byte, flags))
-            *out++ = byte >= 'A' && byte <= 'Z' ? byte | 0x20 : byte;
+        *out = token.data[i] | 0x20;
+        out += !(flags & PM_TOKEN_JOINED) || !is_dropped(token.data[i], flags);
     }
     term->size = (size_t)(out - term->data);
 }

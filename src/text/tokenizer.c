@@ -5,6 +5,7 @@
 #include "text/characters.h"
 #include "text/words.h"
 
+#include <pthread.h>
 #include <simde/x86/sse2.h>
 
 enum { BLOCK = 64, LANES = 16 };
@@ -49,18 +50,31 @@ PM_INLINE block_masks classify_block(const uint8_t *block)
     return masks;
 }
 
-/* Writes the offset of every set bit, eight at a time; the surplus is overwritten later. */
+typedef uint32_t eight_offsets __attribute__((vector_size(8 * sizeof(uint32_t))));
+
+/* For every byte, where its set bits are. */
+static eight_offsets set_bits[256];
+
+static void list_set_bits(void)
+{
+    for (unsigned byte = 0; byte < PM_LENGTH(set_bits); byte++) {
+        for (unsigned bits = byte, i = 0; bits; bits &= bits - 1)
+            set_bits[byte][i++] = (uint32_t)__builtin_ctz(bits);
+    }
+}
+
+/* Writes the offset of every set bit, without a branch; the surplus is overwritten later. */
 PM_INLINE uint32_t *write_edges(uint32_t *out, uint64_t edges, uint32_t offset)
 {
-    uint32_t *end = out + __builtin_popcountll(edges);
-    do {
+    eight_offsets base = (eight_offsets){0} + offset;
 #pragma GCC unroll 8
-        for (unsigned i = 0; i < 8; i++) {
-            *out++ = offset + (uint32_t)__builtin_ctzll(edges | (uint64_t)1 << 63);
-            edges &= edges - 1;
-        }
-    } while (edges);
-    return end;
+    for (unsigned shift = 0; shift < BLOCK; shift += 8, base += 8) {
+        uint8_t byte = (uint8_t)(edges >> shift);
+        eight_offsets offsets = set_bits[byte] + base;
+        memcpy(out, &offsets, sizeof offsets);
+        out += __builtin_popcount(byte);
+    }
+    return out;
 }
 
 /* Takes plain words from scan->at on, and stops before the first word that may not be one. */
@@ -93,6 +107,8 @@ PM_KERNEL static void scan_plain(pm_word_scan *scan)
 
 uint32_t pm_tokenize(pm_buffer *tokens, const uint8_t *base, pm_slice text)
 {
+    static pthread_once_t listed = PTHREAD_ONCE_INIT;
+    pthread_once(&listed, list_set_bits);
     /* No text has more than a token a byte; the padding takes the surplus of write_edges(). */
     pm_token *first = pm_buffer_reserve(tokens, (text.size + 1) * sizeof *first);
     if (!first)

@@ -1,0 +1,58 @@
+#!/bin/bash
+# Queries as people type them, and the formats of the results.
+# shellcheck source=tests/command/common.sh
+. "$(dirname "$0")/common.sh"
+
+cat >hive.jsonl <<'END'
+{"id":"a","title":"Honey bees","author":"Ann Lee","year":1998,"text":"Bees dance."}
+{"id":"b","title":"=1+1, \"Wasps\"","text":"Wasps are not bees.\u001b[31m"}
+{"id":"c d","text":"An aardvark, or two, in the 2nd ed."}
+END
+loads 0 added=3 hive.jsonl
+
+finds 'dance aardvark' 'a c d'
+finds 'bees AND wasps' b
+finds 'dance OR wasps AND aardvark' a
+finds 'bees -wasps' a
+finds '-wasps' 'a c d'
+finds '+bees aardvark' 'a b'
+finds '"honey bees" aardvark' ''
+finds $'\u201choney bees\u201d' a
+finds '"wasps bees"~2' b
+finds '"wasps bees"~1' ''
+finds 'title:(bees OR aardvark)' a
+finds 'Bees: are they wasps? (2nd ed.' 'a b c d'
+for query in 'aardvark AND' '"aardvark' 'aardvark)' OR 'dog,aardvark'; do finds "$query" 'c d'; done
+finds '' ''
+finds nosuch:dance a
+said "no field 'nosuch'"
+same "$(pressmark search lib bees -wasps --count)" 1
+same "$(pressmark search lib bees -wasps --count --plain)" 2
+
+exits 0 search lib bees -n1
+same "$(head -2 out)" $' 1. Honey bees (Ann Lee, 1998)\n    Bees dance.'
+said '1 of 2 hits'
+same "$(pressmark search lib wasps 2>&1 | grep -c $'\e')" 0
+same "$(pressmark search lib dance --format jsonl | jq -c '[.id, .title, .snippet, .score > 0]')" '["a","Honey bees","Bees dance.",true]'
+same "$(pressmark search lib wasps --format csv | sed 's/,[0-9.]*,/,/')" $'id,score,title,snippet\nb,"\'=1+1, ""Wasps""",Wasps are not bees. [31m'
+
+printf '\xef\xbb\xbfq1\tbees\r\n\r\nq2\taardvark\r\nq3\tnothing\r\n' >queries.tsv
+same "$(pressmark search lib --queries queries.tsv --count)" $'q1\t2\nq2\t1\nq3\t0'
+same "$(pressmark search lib --queries queries.tsv --format ids)" $'q1\ta\nq1\tb\nq2\tc d'
+same "$(pressmark search lib --queries queries.tsv --format jsonl | jq -r .query | paste -s)" $'q1\tq1\tq2'
+same "$(pressmark search lib --queries - --format trec <queries.tsv | cut -d ' ' -f 1-4,6 | tail -1)" 'q2 Q0 c%20d 1 pressmark'
+exits 3 search lib --queries - --count <<<$'no tab\nq\tbees'
+said 'line 1: expected an id'
+same "$(cat out)" $'q\t2'
+same "$(pressmark search lib --count <<<$'bees\nwasps\nquit\nbees')" $'2\n1'
+
+exits 2
+exits 2 nosuch
+exits 2 search
+exits 2 search lib bees --nosuch
+exits 2 search lib bees -n many
+exits 2 search lib bees --format xml
+exits 2 load lib hive.jsonl --memory lots
+exits 0 load --help
+grep -q -- --collectors out
+if pressmark search lib bees --count >/dev/full 2>err; then fail 'a failed write went unnoticed'; fi

@@ -1,0 +1,164 @@
+/* Every kind of query against the oracle: the same hits, order and scores, to the last bit. */
+#include "oracle.h"
+
+typedef struct {
+    const char *language;
+    unsigned partitions, threads, collectors;
+    size_t memory;
+    size_t records, longest_text;
+    unsigned changes, queries; /* the queries follow each change */
+} setting;
+
+typedef struct {
+    const setting *setting;
+    pm_library *lib;
+    oracle model;
+    uint64_t next_order;
+} trial;
+
+static void write_json(pm_buffer *out, const oracle_record *record)
+{
+    pm_buffer_printf(out, "{\"id\":\"%s\"", record->id);
+    for (size_t i = 0; i < record->count; i++) {
+        pm_buffer_printf(out, ",\"%s\":\"", field_names[record->values[i].field]);
+        oracle_write_value(out, &record->values[i]);
+        pm_buffer_printf(out, "\"");
+    }
+    /* A record that is loaded again must differ, or it would keep its old place in the order. */
+    pm_buffer_printf(out, ",\"class\":%llu}\n", (unsigned long long)record->order);
+}
+
+/* Loads new values for one record in `rarity`. */
+static void load_some(trial *t, unsigned rarity)
+{
+    pm_buffer lines = {0};
+    for (size_t i = 0; i < t->model.count; i++) {
+        oracle_record *record = &t->model.records[i];
+        if (random_below(rarity))
+            continue;
+        bool is_long = t->setting->longest_text && i % (t->model.count / 2) == 7;
+        oracle_fill_record(record, is_long ? t->setting->longest_text
+                                           : random_below(2U << random_below(7)));
+        snprintf(record->id, sizeof record->id, "r%u", (unsigned)i);
+        record->live = true;
+        record->order = t->next_order++;
+        write_json(&lines, record);
+    }
+    const char *path = scratch_path();
+    write_file(path, pm_buffer_slice(&lines));
+    pm_buffer_free(&lines);
+
+    pm_load_options options = PM_LOAD_OPTIONS_INIT;
+    options.flags = PM_LOAD_REPLACE | (random_below(2) ? PM_LOAD_MAP : 0);
+    options.threads = t->setting->threads;
+    options.collectors = t->setting->collectors;
+    options.memory = t->setting->memory;
+    options.format = "jsonl";
+    pm_error err;
+    REQUIRE_OK(pm_load(NULL, t->lib, &path, 1, &options, &err));
+}
+
+static void delete_some(trial *t, unsigned rarity)
+{
+    pm_buffer ids = {0};
+    for (size_t i = 0; i < t->model.count; i++) {
+        if (t->model.records[i].live && random_below(rarity) == 0) {
+            t->model.records[i].live = false;
+            PM_PUSH(const char *, &ids, t->model.records[i].id);
+        }
+    }
+    pm_error err;
+    REQUIRE_OK(
+        pm_delete(NULL, t->lib, PM_ITEMS(const char *, &ids), PM_COUNT(const char *, &ids), &err));
+    pm_buffer_free(&ids);
+}
+
+static bool agrees(pm_library *lib, const char *query, const pm_buffer *expected, size_t limit)
+{
+    pm_search_options options = PM_SEARCH_OPTIONS_INIT;
+    options.limit = limit;
+    pm_hits *hits;
+    uint64_t count;
+    pm_error err;
+    REQUIRE_OK(pm_count(&count, lib, query, NULL, &err));
+    REQUIRE_OK(pm_search(&hits, lib, query, &options, &err));
+    bool same =
+        count == PM_COUNT(oracle_hit, expected) && pm_hits_size(hits) == PM_MIN(count, limit);
+    for (size_t i = 0; same && i < pm_hits_size(hits); i++) {
+        const oracle_hit *hit = PM_ITEMS(oracle_hit, expected) + i;
+        same = strcmp(pm_hits_id(hits, i), hit->record->id) == 0 &&
+               pm_hits_score(hits, i) == hit->score;
+    }
+    if (!same)
+        printf("\nwrong top %zu for: %s\n", limit, query);
+    pm_hits_free(hits);
+    return same;
+}
+
+static void compare_queries(const trial *t)
+{
+    static const size_t limits[] = {1, 10, 100, PM_ALL_HITS};
+    pm_buffer query = {0};
+    pm_buffer expected = {0};
+    for (unsigned n = 0; n < t->setting->queries; n++) {
+        oracle_random_query(&query, &expected, &t->model);
+        for (size_t i = 0; i < PM_LENGTH(limits); i++)
+            CU_ASSERT(agrees(t->lib, pm_buffer_string(&query), &expected, limits[i]));
+    }
+    pm_buffer_free(&query);
+    pm_buffer_free(&expected);
+}
+
+static void run(const setting *s)
+{
+    oracle_make_vocabulary(strcmp(s->language, "none") != 0);
+    trial t = {.setting = s,
+               .lib = create_library(scratch_path(), s->language, s->partitions),
+               .model = {calloc(s->records, sizeof(oracle_record)), s->records}};
+    for (unsigned change = 0; change < s->changes; change++) {
+        if (change % 3 == 2)
+            delete_some(&t, 3 + random_below(20));
+        else
+            load_some(&t, change ? 2 + random_below(30) : 1);
+        require_sound(t.lib);
+        compare_queries(&t);
+    }
+    pm_library_close(t.lib);
+    for (size_t i = 0; i < s->records; i++)
+        oracle_clear_record(&t.model.records[i]);
+    free(t.model.records);
+}
+
+static void one_large_segment(void)
+{
+    run(&(setting){"english", 1, 2, 0, 0, 15000, 0, 3, 120});
+}
+
+static void many_merges_without_stems(void)
+{
+    run(&(setting){"none", 3, 4, 0, 4 * PM_MIB, 6000, 0, 14, 25});
+}
+
+static void many_merges_in_dedicated_groups(void)
+{
+    run(&(setting){"english", 2, 5, 2, 4 * PM_MIB, 6000, 0, 14, 25});
+}
+
+static void one_thread_with_64_partitions(void)
+{
+    run(&(setting){"english", 64, 1, 0, 0, 2000, 0, 3, 40});
+}
+
+static void records_larger_than_the_memory(void)
+{
+    run(&(setting){"english", 2, 3, 0, 4 * PM_MIB, 600, 250000, 3, 40});
+}
+
+CU_TestInfo search_tests[] = {
+    TEST(one_large_segment),
+    TEST(many_merges_without_stems),
+    TEST(many_merges_in_dedicated_groups),
+    TEST(one_thread_with_64_partitions),
+    TEST(records_larger_than_the_memory),
+    CU_TEST_INFO_NULL,
+};
