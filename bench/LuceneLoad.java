@@ -12,7 +12,10 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import org.apache.lucene.analysis.standard.StandardAnalyzer;
+import org.apache.lucene.analysis.Analyzer;
+import org.apache.lucene.analysis.LowerCaseFilter;
+import org.apache.lucene.analysis.Tokenizer;
+import org.apache.lucene.analysis.util.CharTokenizer;
 import org.apache.lucene.document.Field;
 import org.apache.lucene.document.StringField;
 import org.apache.lucene.document.TextField;
@@ -30,6 +33,15 @@ import org.apache.lucene.util.Version;
 public final class LuceneLoad {
     private static final int CHUNK = 1 << 20;
     private static final JsonFactory JSON = new JsonFactory();
+
+    /** Splits words as the other peers do, and is faster than StandardAnalyzer. */
+    private static final class LettersAndDigits extends Analyzer {
+        @Override
+        protected TokenStreamComponents createComponents(String field) {
+            Tokenizer words = CharTokenizer.fromTokenCharPredicate(Character::isLetterOrDigit);
+            return new TokenStreamComponents(words, new LowerCaseFilter(words));
+        }
+    }
 
     private final InputStream corpus;
     private final IndexWriter writer;
@@ -73,7 +85,7 @@ public final class LuceneLoad {
     }
 
     public static void main(String[] args) throws Exception {
-        IndexWriterConfig config = new IndexWriterConfig(new StandardAnalyzer())
+        IndexWriterConfig config = new IndexWriterConfig(new LettersAndDigits())
                 .setRAMBufferSizeMB(1024)
                 .setUseCompoundFile(false)
                 .setMaxFullFlushMergeWaitMillis(0);

@@ -16,12 +16,12 @@
 
 enum { JSON_PADDING = 128 };
 
-/* No journal and no merging; the commit is synced. Large pages and a 4 MB hash were the fastest. */
+/* No journal and no merging; the commit is synced. Large pages and a 2 MB hash were the fastest. */
 static const char setup[] =
     "PRAGMA page_size = 65536; PRAGMA journal_mode = OFF; PRAGMA locking_mode = EXCLUSIVE;"
-    "PRAGMA cache_size = -16384; BEGIN;"
+    "BEGIN;"
     "CREATE VIRTUAL TABLE docs USING fts5(id UNINDEXED, title, text, tokenize = unicode61);"
-    "INSERT INTO docs(docs, rank) VALUES ('hashsize', 4194304), ('automerge', 0),"
+    "INSERT INTO docs(docs, rank) VALUES ('hashsize', 2097152), ('automerge', 0),"
     "('crisismerge', 1000), ('pgsz', 32000);";
 
 static void require(bool condition, const char *what)

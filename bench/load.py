@@ -21,7 +21,7 @@ JAVA_OPTIONS = [
     "--enable-native-access=ALL-UNNAMED",
     "-XX:+UseParallelGC",
     "-XX:+UseTransparentHugePages",
-    "-Xms2g",
+    "-Xms1g",
 ]
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import tantivy
 
-HEAP_PER_THREAD = 512 << 20
+HEAP_PER_THREAD = 128 << 20
 
 
 def load(folder: Path, corpus: Path, threads: int) -> dict[str, object]:

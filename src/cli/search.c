@@ -190,7 +190,7 @@ int run_search(arguments *args)
         {"--format", OPTION_TEXT, &format, "FORMAT", "text, ids, jsonl, csv or trec (text)"},
         {"--queries", OPTION_TEXT, &queries, "FILE",
          "answer each line, ID<tab>QUERY, of a file or -"},
-        {"--threads", OPTION_POSITIVE, &open.threads, "N", "use at most this many"},
+        {"--threads", OPTION_POSITIVE, &open.threads, "N", "at most; a query uses one"},
     };
     parse_arguments(args, options, LENGTH(options));
     s.format = find_hit_format(format);
