@@ -39,7 +39,7 @@ libengine_la_SOURCES = \
 	src/index/transaction.h \
 	src/input/content.c src/input/content.h src/input/draft.c src/input/draft.h src/input/json.cpp \
 	src/input/json.h src/input/jsonl_reader.c src/input/memory_reader.c src/input/readers.h \
-	src/input/text_reader.c src/input/walk.c src/input/walk.h \
+	src/input/spool.c src/input/spool.h src/input/text_reader.c src/input/walk.c src/input/walk.h \
 	src/load/batch.c src/load/batch.h src/load/collector.c src/load/collector.h \
 	src/load/coordinator.c src/load/coordinator.h src/load/id_rules.c src/load/id_rules.h \
 	src/load/ledger.c src/load/ledger.h src/load/load.c src/load/load.h src/load/pipeline.c \
@@ -75,6 +75,8 @@ pressmark_SOURCES = \
 
 dist_man_MANS = doc/pressmark.1
 dist_doc_DATA = \
+	README.md \
+	doc/api.md doc/architecture.md doc/format.md doc/loading.md doc/performance.md doc/search.md \
 	doc/example.c
 
 command_tests = \
@@ -109,6 +111,10 @@ bench: pressmark
 
 EXTRA_DIST = $(command_tests) tests/command/common.sh src/libpressmark.sym \
 	LICENSE \
+	CHANGELOG.md \
+	bootstrap \
 	ruff.toml \
 	bench/LuceneLoad.java bench/fts5_load.c bench/load.py bench/make_corpus.py bench/prepare \
-	bench/tantivy_load.py
+	bench/tantivy_load.py \
+	data/catalogue.jsonl \
+	data/notes/reading-room.txt data/notes/roof-garden.txt

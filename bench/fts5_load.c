@@ -73,17 +73,20 @@ int main(int argc, char **argv)
     const char *line = map_padded(argv[2], &size);
     const char *end = line + size;
     pm_json *json = pm_json_new();
+    uint8_t *room = malloc(size + JSON_PADDING);
+    require(json && room, "allocate memory");
     size_t records = 0;
     for (const char *line_end; (line_end = memchr(line, '\n', (size_t)(end - line))); records++) {
         const char *reason;
-        require(pm_json_read(json, line, (size_t)(line_end - line), bind_value, insert, &reason) ==
-                    0,
+        require(pm_json_read(json, line, (size_t)(line_end - line), room, bind_value, insert,
+                             &reason) == 0,
                 "parse a line");
         require(sqlite3_step(insert) == SQLITE_DONE && sqlite3_reset(insert) == SQLITE_OK,
                 "insert");
         line = line_end + 1;
     }
     pm_json_free(json);
+    free(room);
     sqlite3_finalize(insert);
     require(sqlite3_exec(db, "COMMIT", NULL, NULL, NULL) == SQLITE_OK &&
                 sqlite3_close(db) == SQLITE_OK,

@@ -98,7 +98,6 @@ static void end_value(open_record *record)
 /* Returns false if memory runs out. */
 static bool begin_value(pm_indexer *indexer, const pm_fragment *fragment)
 {
-    indexer->key.size = 0;
     pm_slice key = pm_field_key(&indexer->key, fragment->name);
     uint32_t number = pm_intern(&indexer->field_keys, key);
     if (number == PM_COUNT(field_state, &indexer->fields))

@@ -3,7 +3,7 @@
 #include "base/sort.h"
 #include "index/stem_groups.h"
 
-enum { LOOK_AHEAD = 16, BATCH = 8 * PM_BLOCK };
+enum { LOOK_AHEAD = 16, BATCH = 256, RUN = 64 };
 
 /* Sorts terms that agree in their first `depth` bytes. */
 static void sort_terms(const pm_term_table *table, pm_sort_item *items, pm_sort_item *scratch,
@@ -35,63 +35,43 @@ static void allot_stretches(pm_term_table *table, pm_sort_item *sorted, size_t c
     }
 }
 
-/* The stream ends with 2 * LOOK_AHEAD zeros. */
+/* Places a batch of tokens. Their counters and then their places are all fetched before any is
+ * used, so that the cache misses overlap. */
+PM_INLINE void scatter_batch(uint32_t *restrict occurrences, uint32_t *restrict next,
+                             const uint32_t *terms, const uint32_t *values, size_t count)
+{
+    uint32_t places[BATCH];
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(&next[terms[i] & ~PM_TERM_ALTERNATE], 1);
+    for (size_t i = 0; i < count; i++) {
+        places[i] = next[terms[i] & ~PM_TERM_ALTERNATE]++;
+        __builtin_prefetch(&occurrences[places[i]], 1);
+    }
+    for (size_t i = 0; i < count; i++)
+        occurrences[places[i]] = values[i];
+}
+
 PM_KERNEL static void scatter(const pm_term_stream *stream, uint32_t *restrict occurrences)
 {
-    uint32_t *restrict next = PM_ITEMS(uint32_t, &stream->table.counts);
-    const uint32_t *term = PM_ITEMS(uint32_t, &stream->terms);
+    uint32_t *next = PM_ITEMS(uint32_t, &stream->table.counts);
+    const uint32_t *terms = PM_ITEMS(uint32_t, &stream->terms);
     const pm_span *spans = PM_ITEMS(pm_span, &stream->spans);
+    uint32_t values[BATCH];
+    size_t count = 0;
     for (size_t span = 0; span < PM_COUNT(pm_span, &stream->spans); span++) {
-        uint32_t occurrence = spans[span].first_occurrence - 2;
-        for (const uint32_t *end = term + spans[span].token_count; term < end; term++) {
-            __builtin_prefetch(&next[term[(size_t)2 * LOOK_AHEAD] & ~PM_TERM_ALTERNATE]);
-            __builtin_prefetch(&occurrences[next[term[LOOK_AHEAD] & ~PM_TERM_ALTERNATE]], 1);
-            occurrence += *term & PM_TERM_ALTERNATE ? 0 : 2;
-            occurrences[next[*term & ~PM_TERM_ALTERNATE]++] = occurrence;
+        uint32_t value = spans[span].first_occurrence - 2;
+        for (size_t left = spans[span].token_count; left > 0;) {
+            size_t end = PM_MIN(count + left, BATCH);
+            for (left -= end - count; count < end; count++)
+                values[count] = value += terms[count] & PM_TERM_ALTERNATE ? 0 : 2;
+            if (count == BATCH) {
+                scatter_batch(occurrences, next, terms, values, count);
+                terms += count;
+                count = 0;
+            }
         }
     }
-}
-
-/* A batch of one word's occurrences, taken apart. */
-typedef struct {
-    uint32_t docs[1 + BATCH], gaps[BATCH]; /* docs[0] is of the occurrence before the batch */
-    uint32_t last_place;
-} occurrence_batch;
-
-PM_INLINE void locate(occurrence_batch *restrict batch, const pm_page *pages,
-                      const uint32_t *occurrences, size_t count)
-{
-    uint32_t doc = batch->docs[0];
-    uint32_t place = batch->last_place;
-    for (size_t i = 0; i < count; i++) {
-        pm_page page = pages[occurrences[i] >> (PM_PAGE_BITS + 1)];
-        uint32_t same = 0U - (page.doc == doc);
-        batch->gaps[i] = (occurrences[i] >> 1) - ((place & same) | (page.origin & ~same));
-        batch->docs[i + 1] = doc = page.doc;
-        place = occurrences[i] >> 1;
-    }
-    batch->last_place = place;
-}
-
-/* Adds located occurrences to the block, from `at` until it is full, and returns where it stopped.
- * Whether an occurrence starts a record is anyone's guess, so nothing branches on it. */
-PM_INLINE size_t fill_block(pm_block *restrict block, const occurrence_batch *batch,
-                            const uint32_t *occurrences, size_t at, size_t count)
-{
-    size_t docs = block->count;
-    uint32_t freq = docs ? block->freqs[docs - 1] : 0;
-    uint32_t in_title = docs ? block->in_title[docs - 1] : 0;
-    for (; at < count; at++) {
-        uint32_t fresh = batch->docs[at + 1] != batch->docs[at];
-        docs += fresh;
-        if (PM_UNLIKELY(docs > PM_BLOCK))
-            break;
-        block->docs[docs - 1] = batch->docs[at + 1];
-        block->freqs[docs - 1] = freq = (freq & (fresh - 1)) + 1;
-        block->in_title[docs - 1] = in_title = (in_title & (fresh - 1)) | (occurrences[at] & 1);
-    }
-    block->count = (uint32_t)PM_MIN(docs, PM_BLOCK);
-    return at;
+    scatter_batch(occurrences, next, terms, values, count);
 }
 
 typedef struct {
@@ -109,22 +89,73 @@ static void put_block(word_writer *w)
     pm_postings_put_block(w->postings, &w->block);
 }
 
+/* A run of one word's occurrences, taken apart. Whether one starts a record is anyone's guess, so
+ * that goes into a bit and nothing branches on it. */
+typedef struct {
+    uint32_t docs[RUN], gaps[RUN];
+    uint64_t starts_record, in_title; /* a bit for each */
+    uint32_t last_doc, last_place;
+} located;
+
+PM_INLINE void locate(located *restrict out, const pm_page *pages, const uint32_t *occurrences,
+                      size_t count)
+{
+    uint32_t doc = out->last_doc;
+    uint32_t place = out->last_place;
+    uint64_t starts_record = 0;
+    uint64_t in_title = 0;
+    for (size_t i = 0; i < count; i++) {
+        pm_page page = pages[occurrences[i] >> (PM_PAGE_BITS + 1)];
+        uint32_t starts = page.doc != doc;
+        starts_record |= (uint64_t)starts << i;
+        in_title |= (uint64_t)(occurrences[i] & 1) << i;
+        out->gaps[i] = (occurrences[i] >> 1) - (place ^ ((place ^ page.origin) & -starts));
+        out->docs[i] = doc = page.doc;
+        place = occurrences[i] >> 1;
+    }
+    out->starts_record = starts_record;
+    out->in_title = in_title;
+    out->last_doc = doc;
+    out->last_place = place;
+}
+
+PM_INLINE uint32_t any_between(uint64_t bits, size_t first, size_t end)
+{
+    return (bits >> first << (64 - (end - first))) != 0;
+}
+
 PM_KERNEL static void write_list(word_writer *w, size_t start, size_t end)
 {
-    occurrence_batch batch;
-    batch.docs[0] = PM_NO_DOC;
-    batch.last_place = 0;
+    pm_block *block = &w->block;
+    located run;
+    run.last_doc = PM_NO_DOC;
+    run.last_place = 0;
     for (size_t count; start < end; start += count) {
-        const uint32_t *occurrences = w->occurrences + start;
-        count = PM_MIN(end - start, BATCH);
-        locate(&batch, w->pages, occurrences, count);
-        for (size_t at = 0;; put_block(w)) {
-            size_t stop = fill_block(&w->block, &batch, occurrences, at, count);
-            pm_postings_put_gaps(w->postings, batch.gaps + at, stop - at);
-            if ((at = stop) == count)
-                break;
+        count = PM_MIN(end - start, RUN);
+        locate(&run, w->pages, w->occurrences + start, count);
+        uint64_t starts = run.starts_record;
+        size_t at = starts ? (size_t)__builtin_ctzll(starts) : count;
+        size_t docs = block->count;
+        if (at > 0) {
+            block->freqs[docs - 1] += (uint32_t)at;
+            block->in_title[docs - 1] |= any_between(run.in_title, 0, at);
         }
-        batch.docs[0] = batch.docs[count];
+        size_t gaps_put = 0;
+        for (size_t next; at < count; at = next, docs++) {
+            if (PM_UNLIKELY(docs == PM_BLOCK)) {
+                pm_postings_put_gaps(w->postings, run.gaps, gaps_put = at);
+                block->count = PM_BLOCK;
+                put_block(w);
+                docs = 0;
+            }
+            starts &= starts - 1;
+            next = starts ? (size_t)__builtin_ctzll(starts) : count;
+            block->docs[docs] = run.docs[at];
+            block->freqs[docs] = (uint32_t)(next - at);
+            block->in_title[docs] = any_between(run.in_title, at, next);
+        }
+        block->count = (uint32_t)docs;
+        pm_postings_put_gaps(w->postings, run.gaps + gaps_put, count - gaps_put);
     }
     put_block(w);
 }
@@ -158,15 +189,13 @@ static void write_words(pm_segment_writer *writer, const pm_term_stream *stream,
 static int invert(pm_segment_writer *writer, pm_term_stream *stream, pm_stem_groups *groups,
                   pm_buffer *sorted, pm_buffer *occurrences, pm_error *err)
 {
-    static const uint32_t zeros[2 * LOOK_AHEAD];
     pm_term_table *table = &stream->table;
     size_t terms = pm_term_table_size(table);
     pm_buffer_free(&table->slots);
-    pm_buffer_append(&stream->terms, zeros, sizeof zeros);
     pm_sort_item *items = pm_buffer_extend(sorted, terms * sizeof *items);
     /* The memory of the occurrences serves the sort first. */
     void *room = pm_buffer_extend(occurrences, PM_MAX(stream->terms.size, sorted->size));
-    if (!items || !room || stream->terms.failed)
+    if (!items || !room)
         return pm_fail_memory(err);
 
     for (size_t term = 0; term < terms; term++)

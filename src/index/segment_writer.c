@@ -3,7 +3,7 @@
 pm_part_target pm_workplace_target(const pm_workplace *place)
 {
     return (pm_part_target){place->store, place->partition,
-                            PM_CLAMP(place->memory / 128, 32 * PM_KIB, 768 * PM_KIB)};
+                            PM_CLAMP(place->memory / 128, 32 * PM_KIB, 256 * PM_KIB)};
 }
 
 int pm_segment_writer_open(pm_segment_writer *writer, const pm_workplace *place, pm_error *err)

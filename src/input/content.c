@@ -7,69 +7,33 @@
 #include <strings.h>
 #include <unistd.h>
 
-/* Collects bytes in memory while they are few, and in a temporary file after that. */
-typedef struct {
-    pm_content *content;
-    pm_buffer buffer;
-    int fd;
-    size_t size;
-} spool;
-
-static int spool_add(void *context, pm_slice bytes, pm_error *err)
+static int read_more(pm_content *content, pm_spool *into, size_t size, pm_error *err)
 {
-    spool *s = context;
-    const char *scratch = s->content->options->scratch;
-    s->size += bytes.size;
-    if (s->size <= PM_SHARD_SIZE) {
-        pm_write_bytes(&s->buffer, bytes);
-        return s->buffer.failed ? pm_fail_memory(err) : 0;
-    }
-    int rc = 0;
-    if (s->fd < 0 && (rc = pm_file_temporary(&s->fd, scratch, err)) == 0)
-        rc = pm_file_write(s->fd, pm_buffer_slice(&s->buffer), scratch, err);
+    int rc = pm_spool_reserve(into, size, err);
+    content->scratch_failed = rc < 0;
+    size_t before = into->bytes.size;
     if (rc == 0)
-        rc = pm_file_write(s->fd, bytes, scratch, err);
-    s->content->scratch_failed = rc < 0;
-    return rc;
-}
-
-/* Puts what has been collected in place of the content's bytes, unless `rc` is a failure. */
-static int spool_end(spool *s, int rc, pm_error *err)
-{
-    pm_content *content = s->content;
-    pm_map_close(&content->map);
-    pm_buffer_free(&content->buffer);
-    pm_file_close(&content->fd);
-    content->buffer = s->buffer;
-    if (rc == 0 && s->fd >= 0)
-        rc = pm_map_open(&content->map, s->fd, s->size, NULL, err);
-    content->bytes = content->map.data ? content->map : pm_buffer_slice(&content->buffer);
-    pm_file_close(&s->fd);
-    return rc;
-}
-
-static int read_more(pm_content *content, pm_buffer *into, size_t size, pm_error *err)
-{
-    size_t before = into->size;
-    int rc = pm_file_read(into, content->fd, size, NULL, err);
-    if (into->size - before < size)
+        rc = pm_file_read(&into->bytes, content->fd, size, NULL, err);
+    if (into->bytes.size - before < size)
         pm_file_close(&content->fd);
     return rc;
 }
 
 int pm_content_read_all(pm_content *content, size_t limit, pm_error *err)
 {
-    if (content->fd < 0)
-        return 0;
-    spool s = {.content = content, .fd = -1};
-    int rc = spool_add(&s, content->bytes, err);
-    while (rc == 0 && content->fd >= 0 && s.size <= limit) {
-        content->buffer.size = 0;
-        rc = read_more(content, &content->buffer, PM_SHARD_SIZE, err);
-        if (rc == 0)
-            rc = spool_add(&s, pm_buffer_slice(&content->buffer), err);
+    pm_buffer *read = &content->spool.bytes;
+    int rc = 0;
+    while (rc == 0 && content->fd >= 0 && read->size <= limit) {
+        size_t passed = read->size - content->bytes.size;
+        rc = read_more(content, &content->spool, PM_SHARD_SIZE, err);
+        content->bytes = pm_slice_from(pm_buffer_slice(read), passed);
     }
-    return spool_end(&s, rc, err);
+    return rc;
+}
+
+static int add_converted(void *spool, pm_slice text, pm_error *err)
+{
+    return pm_spool_append(spool, text, err);
 }
 
 static int convert(pm_content *content, const char *encoding, pm_error *err)
@@ -77,8 +41,13 @@ static int convert(pm_content *content, const char *encoding, pm_error *err)
     int rc = pm_content_read_all(content, SIZE_MAX, err);
     if (rc < 0)
         return rc;
-    spool s = {.content = content, .fd = -1};
-    return spool_end(&s, pm_charset_convert(content->bytes, encoding, spool_add, &s, err), err);
+    pm_spool converted = {.folder = content->spool.folder};
+    rc = pm_charset_convert(content->bytes, encoding, add_converted, &converted, err);
+    pm_content_close(content);
+    content->spool = converted;
+    content->bytes = pm_buffer_slice(&converted.bytes);
+    content->scratch_failed = converted.bytes.failed;
+    return rc;
 }
 
 static int read_head(pm_content *content, const pm_source *source, pm_error *err)
@@ -97,10 +66,11 @@ static int read_head(pm_content *content, const pm_source *source, pm_error *err
         return 0;
     }
     /* Asking for one byte too many finds the end of a small file with a small buffer. */
-    int rc = read_more(content, &content->buffer, PM_MIN(size, PM_SHARD_SIZE) + 1, err);
-    if (rc == 0 && content->fd >= 0 && content->buffer.size < PM_SHARD_SIZE)
-        rc = read_more(content, &content->buffer, PM_SHARD_SIZE - content->buffer.size, err);
-    content->bytes = pm_buffer_slice(&content->buffer);
+    const pm_buffer *read = &content->spool.bytes;
+    int rc = read_more(content, &content->spool, PM_MIN(size, PM_SHARD_SIZE) + 1, err);
+    if (rc == 0 && content->fd >= 0 && read->size < PM_SHARD_SIZE)
+        rc = read_more(content, &content->spool, PM_SHARD_SIZE - read->size, err);
+    content->bytes = pm_buffer_slice(read);
     return rc;
 }
 
@@ -172,7 +142,7 @@ static int choose_format(pm_content *content, const char *name, pm_error *err)
 int pm_content_open(pm_content *content, const pm_source *source, const pm_content_options *options,
                     pm_error *err)
 {
-    *content = (pm_content){.fd = -1, .options = options};
+    *content = (pm_content){.fd = -1, .spool.folder = options->scratch, .options = options};
     int rc = read_head(content, source, err);
     if (rc < 0)
         return rc;
@@ -191,7 +161,7 @@ int pm_content_open(pm_content *content, const pm_source *source, const pm_conte
 void pm_content_close(pm_content *content)
 {
     pm_file_close(&content->fd);
-    pm_buffer_free(&content->buffer);
+    pm_spool_free(&content->spool);
     pm_map_close(&content->map);
 }
 
@@ -211,30 +181,33 @@ int pm_content_whole_text(pm_content *content, pm_error *err)
     return convert(content, content->guessed_encoding, err);
 }
 
-static int take_streamed_lines(pm_slice *lines, pm_content *content, pm_buffer *own, pm_error *err)
+static int take_streamed_lines(pm_slice *lines, pm_content *content, pm_spool *own, pm_error *err)
 {
-    pm_buffer_assign(own, content->bytes);
-    const uint8_t *last_break = memrchr(pm_buffer_slice(own).data, '\n', own->size);
-    while (!last_break && content->fd >= 0) {
-        if (own->size > PM_RECORD_LIMIT)
-            return pm_fail(err, PM_ELIMIT,
-                           "a line is longer than the limit of 1 GiB; the rest "
-                           "was not read");
-        size_t searched = own->size;
-        int rc = read_more(content, own, PM_SHARD_SIZE, err);
-        if (rc < 0)
-            return rc;
-        last_break = memrchr(own->data + searched, '\n', own->size - searched);
+    const pm_buffer *read = &own->bytes;
+    pm_spool_clear(own);
+    int rc = pm_spool_append(own, content->bytes, err);
+    const uint8_t *last_break = NULL;
+    for (size_t searched = 0; rc == 0;) {
+        last_break = memrchr(read->data + searched, '\n', read->size - searched);
+        if (last_break || content->fd < 0)
+            break;
+        searched = read->size;
+        rc = searched > PM_RECORD_LIMIT
+                 ? pm_fail(err, PM_ELIMIT,
+                           "a line is longer than the limit of 1 GiB; the rest was not read")
+                 : read_more(content, own, PM_SHARD_SIZE, err);
     }
-    *lines = pm_buffer_slice(own);
-    if (last_break)
-        lines->size = (size_t)(last_break + 1 - own->data);
-    pm_buffer_assign(&content->buffer, pm_slice_from(pm_buffer_slice(own), lines->size));
-    content->bytes = pm_buffer_slice(&content->buffer);
-    return own->failed || content->buffer.failed ? pm_fail_memory(err) : 0;
+    if (rc < 0)
+        return rc;
+    *lines =
+        pm_slice_at(read->data, last_break ? (size_t)(last_break + 1 - read->data) : read->size);
+    pm_spool_clear(&content->spool);
+    rc = pm_spool_append(&content->spool, pm_slice_from(pm_buffer_slice(read), lines->size), err);
+    content->bytes = pm_buffer_slice(&content->spool.bytes);
+    return rc;
 }
 
-int pm_content_take_lines(pm_slice *lines, pm_content *content, pm_buffer *own, pm_error *err)
+int pm_content_take_lines(pm_slice *lines, pm_content *content, pm_spool *own, pm_error *err)
 {
     if (content->fd >= 0)
         return take_streamed_lines(lines, content, own, err);

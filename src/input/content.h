@@ -1,12 +1,12 @@
 /* An open source: its format, and its bytes as UTF-8.
  *
  * A small file is read whole. A large one is mapped if the caller allows it, and otherwise arrives
- * in buffers, as a pipe does. What must be had whole and cannot be mapped is first copied to a
- * temporary file, so memory does not grow with the source.
+ * in buffers, as a pipe does.
  */
 #ifndef PM_INPUT_CONTENT_H
 #define PM_INPUT_CONTENT_H
 
+#include "input/spool.h"
 #include "input/walk.h"
 #include "text/charset.h"
 
@@ -29,7 +29,7 @@ typedef struct {
     char guessed_encoding[PM_CHARSET_NAME_SIZE];
     pm_slice bytes; /* padded: all that has been read and not yet taken */
     int fd;         /* -1 once there is no more to read */
-    pm_buffer buffer;
+    pm_spool spool;
     pm_slice map;
     const char *encoding; /* if the source or the caller has declared one */
     bool scratch_failed;  /* a failure was the library's, and not the source's */
@@ -49,6 +49,6 @@ int pm_content_whole_text(pm_content *content, pm_error *err);
 
 /* Takes about a shard of whole lines, padded; none at the end. They lie in the content or, if they
  * came from a stream, in `own`. */
-int pm_content_take_lines(pm_slice *lines, pm_content *content, pm_buffer *own, pm_error *err);
+int pm_content_take_lines(pm_slice *lines, pm_content *content, pm_spool *own, pm_error *err);
 
 #endif

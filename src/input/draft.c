@@ -16,20 +16,18 @@ void pm_draft_free(pm_draft *draft)
 {
     pm_buffer_free(&draft->values);
     pm_buffer_free(&draft->names);
+    pm_buffer_free(&draft->key);
     pm_buffer_free(&draft->sorted);
     pm_buffer_free(&draft->id);
 }
 
 static void set_name(pm_draft *draft, pm_draft_value *value, pm_slice name)
 {
-    value->name_at = draft->names.size;
-    pm_slice key = pm_field_key(&draft->names, name);
+    pm_slice key = pm_field_key(&draft->key, name);
     value->key_hash = pm_hash(key);
     value->traits = pm_field_traits(key);
-    if (!(value->traits & PM_FIELD_KNOWN)) {
-        draft->names.size = value->name_at;
-        pm_write_bytes(&draft->names, name);
-    }
+    value->name_at = draft->names.size;
+    pm_write_bytes(&draft->names, value->traits & PM_FIELD_KNOWN ? key : name);
     value->name_size = draft->names.size - value->name_at;
 }
 

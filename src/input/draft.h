@@ -19,7 +19,7 @@ typedef struct {
 } pm_draft_value;
 
 typedef struct {
-    pm_buffer values, names, sorted;
+    pm_buffer values, names, key, sorted;
     size_t size;  /* of all names and texts */
     pm_buffer id; /* these three come from pm_draft_finish() */
     bool id_is_derived;
@@ -49,7 +49,8 @@ pm_hash128 pm_draft_hash(pm_draft *draft);
 
 static inline bool pm_draft_failed(const pm_draft *draft)
 {
-    return draft->values.failed || draft->names.failed || draft->sorted.failed || draft->id.failed;
+    return draft->values.failed || draft->names.failed || draft->key.failed ||
+           draft->sorted.failed || draft->id.failed;
 }
 
 static inline pm_slice pm_draft_name(const pm_draft *draft, const pm_draft_value *value)

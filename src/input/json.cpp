@@ -12,6 +12,7 @@ using simdjson::error_code;
 struct pm_json {
     ondemand::parser parser;
     std::string name; /* the dotted path to the value in hand */
+    uint8_t *room = nullptr;
     pm_json_sink sink = nullptr;
     void *context = nullptr;
 };
@@ -74,9 +75,12 @@ error_code read_value(pm_json &json, ondemand::value value, unsigned depth)
         SIMDJSON_TRY(value.get(array));
         return read_array(json, array, depth);
     }
-    case '"':
-        SIMDJSON_TRY(value.get(token));
+    case '"': {
+        ondemand::raw_json_string escaped;
+        SIMDJSON_TRY(value.get(escaped));
+        SIMDJSON_TRY(json.parser.unescape(escaped, json.room).get(token));
         return emit(json, token, PM_VALUE_TEXT);
+    }
     default:
         token = token.substr(0, token.find_last_not_of(" \t\r\n") + 1);
         if (token == "null")
@@ -140,9 +144,10 @@ void pm_json_free(pm_json *json)
     delete json;
 }
 
-int pm_json_read(pm_json *json, const char *text, size_t size, pm_json_sink sink, void *context,
-                 const char **reason)
+int pm_json_read(pm_json *json, const char *text, size_t size, uint8_t *room, pm_json_sink sink,
+                 void *context, const char **reason)
 {
+    json->room = room;
     json->sink = sink;
     json->context = context;
     try {

@@ -21,7 +21,7 @@ static pm_slice skip_blanks(pm_slice line)
     return line;
 }
 
-int pm_read_json_line(pm_draft *draft, pm_json *json, pm_slice line, pm_error *err)
+int pm_read_json_line(pm_draft *draft, pm_json *json, pm_slice line, uint8_t *room, pm_error *err)
 {
     if (line.size > 0 && line.data[0] != '{')
         line = skip_blanks(line);
@@ -30,6 +30,7 @@ int pm_read_json_line(pm_draft *draft, pm_json *json, pm_slice line, pm_error *e
     if (line.size > PM_RECORD_LIMIT)
         return pm_fail(err, PM_ELIMIT, "the line is longer than the limit of 1 GiB");
     const char *reason = "out of memory";
-    int rc = pm_json_read(json, (const char *)line.data, line.size, add_value, draft, &reason);
+    int rc =
+        pm_json_read(json, (const char *)line.data, line.size, room, add_value, draft, &reason);
     return rc < 0 ? pm_fail(err, rc, "%s", reason) : 1;
 }

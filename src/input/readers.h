@@ -6,8 +6,9 @@
 #include "input/draft.h"
 #include "input/json.h"
 
-/* A padded line of JSON Lines. Returns 1, or 0 for a blank line. */
-int pm_read_json_line(pm_draft *draft, pm_json *json, pm_slice line, pm_error *err);
+/* A padded line of JSON Lines, with `room` as pm_json_read() needs it. Returns 1, or 0 for a blank
+ * line. */
+int pm_read_json_line(pm_draft *draft, pm_json *json, pm_slice line, uint8_t *room, pm_error *err);
 
 /* A whole text, titled after its file. `name` is empty if it has none. */
 void pm_read_text(pm_draft *draft, pm_slice text, pm_slice name);

@@ -29,7 +29,6 @@ static const char *check_values(record_check *c, uint32_t doc, const pm_row *row
     pm_draft_clear(&c->draft);
     for (const pm_value *value = record->values; value < record->values + record->count; value++) {
         pm_slice text = pm_slice_at(value->text, value->size);
-        c->key.size = 0;
         pm_slice key = pm_field_key(&c->key, pm_slice_of(value->name));
         unsigned traits = pm_field_traits(key);
         if (c->key.failed)

@@ -78,17 +78,15 @@ void pm_record_free(pm_record *record)
 
 const char *pm_record_value(const pm_record *record, const char *name)
 {
-    pm_buffer wanted = {0};
-    pm_buffer key = {0};
-    pm_field_key(&wanted, pm_slice_of(name));
+    pm_buffer scratch[2] = {0};
+    pm_slice wanted = pm_field_key(&scratch[0], pm_slice_of(name));
     const char *found = NULL;
-    for (size_t i = 0; !found && i < record->count; i++) {
-        key.size = 0;
-        pm_field_key(&key, pm_slice_of(record->values[i].name));
-        if (!key.failed && pm_slice_equal(pm_buffer_slice(&key), pm_buffer_slice(&wanted)))
-            found = record->values[i].text;
+    for (const pm_value *value = record->values; !found && value < record->values + record->count;
+         value++) {
+        if (pm_slice_equal(wanted, pm_field_key(&scratch[1], pm_slice_of(value->name))))
+            found = value->text;
     }
-    pm_buffer_free(&wanted);
-    pm_buffer_free(&key);
+    pm_buffer_free(&scratch[0]);
+    pm_buffer_free(&scratch[1]);
     return found;
 }

@@ -6,6 +6,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+static pm_load_state *load_of(const pm_collector *collector)
+{
+    return collector->coordinator->round->load;
+}
+
 static const pm_snapshot *library_of(const pm_collector *collector)
 {
     return collector->coordinator->round->transaction.base;
@@ -66,8 +71,8 @@ static int deliver(pm_collector *collector, const pm_shard *shard, uint64_t plac
     const pm_load_state *load = round->load;
     pm_job *job = shard->job;
     pm_draft *draft = &collector->draft;
-    pm_id_rules rules = {id, pm_buffer_slice(&load->id_field),
-                         pm_slice_of(load->options->id_prefix), pm_slice_of(job->source.name)};
+    pm_id_rules rules = {id, load->id_field, pm_slice_of(load->options->id_prefix),
+                         pm_slice_of(job->source.name)};
     if (outcome->code == 0)
         pm_draft_finish(draft, &rules, outcome);
     if (outcome->code == PM_ENOMEM)
@@ -104,11 +109,15 @@ static int collect_lines(pm_collector *collector, const pm_shard *shard, uint64_
         pm_error outcome;
         outcome.code = 0;
         pm_draft_clear(&collector->draft);
-        if (pm_read_json_line(&collector->draft, collector->json, line, &outcome) != 0)
+        pm_spool_clear(&collector->unescaped);
+        rc = pm_spool_reserve(&collector->unescaped, line.size > PM_RECORD_LIMIT ? 0 : line.size,
+                              err);
+        if (rc == 0 && pm_read_json_line(&collector->draft, collector->json, line,
+                                         collector->unescaped.bytes.data, &outcome) != 0)
             rc = deliver(collector, shard, place_in(shard, *lines), pm_slice_of(NULL), &outcome,
                          err);
     }
-    pm_ledger_add(&collector->coordinator->round->load->ledger.counts.bytes, shard->lines.size);
+    pm_ledger_add(&load_of(collector)->ledger.counts.bytes, shard->lines.size);
     return rc;
 }
 
@@ -122,8 +131,7 @@ static int collect_records(pm_collector *collector, const pm_shard *shard, uint6
         outcome.code = 0;
         pm_draft_clear(&collector->draft);
         pm_read_memory(&collector->draft, record, &outcome);
-        pm_ledger_add(&collector->coordinator->round->load->ledger.counts.bytes,
-                      collector->draft.size);
+        pm_ledger_add(&load_of(collector)->ledger.counts.bytes, collector->draft.size);
         rc = deliver(collector, shard, place_in(shard, *count), pm_slice_of(record->id), &outcome,
                      err);
     }
@@ -132,7 +140,7 @@ static int collect_records(pm_collector *collector, const pm_shard *shard, uint6
 
 static int collect_text(pm_collector *collector, const pm_shard *shard, pm_error *err)
 {
-    pm_ledger *ledger = &collector->coordinator->round->load->ledger;
+    pm_ledger *ledger = &load_of(collector)->ledger;
     pm_content *content = shard->content;
     pm_job *job = shard->job;
     pm_error outcome = {0};
@@ -171,6 +179,8 @@ int pm_collector_step(pm_collector *collector, pm_error *err)
         collector->batches =
             calloc(library_of(collector)->manifest.partitions, sizeof(pm_buffer *));
         collector->json = pm_json_new();
+        collector->streamed.folder = collector->unescaped.folder =
+            load_of(collector)->content.scratch;
     }
     if (!collector->batches || !collector->json)
         return pm_fail_memory(err);
@@ -188,7 +198,7 @@ int pm_collector_step(pm_collector *collector, pm_error *err)
     else
         rc = collect_text(collector, &shard, err);
     pm_ledger_add(&shard.job->state.records, collector->records);
-    pm_ledger_add(&collector->coordinator->round->load->records_read, collector->records);
+    pm_ledger_add(&load_of(collector)->records_read, collector->records);
     pm_coordinator_return(collector->coordinator, &shard, lines);
     return rc < 0 ? rc : 1;
 }
@@ -196,7 +206,8 @@ int pm_collector_step(pm_collector *collector, pm_error *err)
 void pm_collector_free(pm_collector *collector)
 {
     free(collector->batches);
-    pm_buffer_free(&collector->streamed);
+    pm_spool_free(&collector->streamed);
+    pm_spool_free(&collector->unescaped);
     pm_json_free(collector->json);
     pm_draft_free(&collector->draft);
 }

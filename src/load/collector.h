@@ -18,7 +18,7 @@ typedef struct {
     void *context;
 
     pm_buffer **batches; /* by partition: the one being filled, or NULL */
-    pm_buffer streamed;
+    pm_spool streamed, unescaped;
     pm_json *json;
     pm_draft draft;
     uint64_t records; /* of the shard in hand */

@@ -57,7 +57,7 @@ static int open_source(pm_open_source **out, pm_coordinator *coordinator, pm_job
 
 /* Returns 1, 0 at the source's end, or an error. */
 static int cut_shard(pm_shard *shard, pm_coordinator *coordinator, pm_open_source *source,
-                     pm_buffer *own, pm_error *err)
+                     pm_spool *own, pm_error *err)
 {
     pm_content *content = &source->content;
     *shard = (pm_shard){.job = source->job, .open = source, .content = content};
@@ -84,7 +84,7 @@ static int cut_records(pm_shard *shard, pm_coordinator *coordinator, pm_job *job
 }
 
 /* One step under the mutex. It may end without a shard, having only moved on. */
-static int step(pm_shard *shard, pm_coordinator *coordinator, pm_buffer *own, pm_error *err)
+static int step(pm_shard *shard, pm_coordinator *coordinator, pm_spool *own, pm_error *err)
 {
     pm_open_source *source = coordinator->current;
     if (source) {
@@ -119,7 +119,7 @@ static int step(pm_shard *shard, pm_coordinator *coordinator, pm_buffer *own, pm
     return rc;
 }
 
-int pm_coordinator_take(pm_shard *shard, pm_coordinator *coordinator, pm_buffer *own, pm_error *err)
+int pm_coordinator_take(pm_shard *shard, pm_coordinator *coordinator, pm_spool *own, pm_error *err)
 {
     pthread_mutex_lock(&coordinator->mutex);
     int rc = 0;

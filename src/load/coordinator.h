@@ -26,8 +26,7 @@ typedef struct {
 } pm_coordinator;
 
 /* Returns 1, 0 when all is dealt out, or an error. Streamed lines are put in `own`. */
-int pm_coordinator_take(pm_shard *shard, pm_coordinator *coordinator, pm_buffer *own,
-                        pm_error *err);
+int pm_coordinator_take(pm_shard *shard, pm_coordinator *coordinator, pm_spool *own, pm_error *err);
 
 /* Gives a shard back, with its number of lines. */
 void pm_coordinator_return(pm_coordinator *coordinator, const pm_shard *shard, uint64_t lines);

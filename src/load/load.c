@@ -92,7 +92,7 @@ static int check_request(const pm_load_state *load, pm_error *err)
 static uint64_t hash_options(const pm_load_state *load)
 {
     const pm_load_options *options = load->options;
-    const pm_slice texts[] = {pm_buffer_slice(&load->id_field), pm_slice_of(options->id_prefix),
+    const pm_slice texts[] = {load->id_field, pm_slice_of(options->id_prefix),
                               pm_slice_of(options->encoding)};
     uint64_t hash = load->content.format << 1 | (options->flags & PM_LOAD_REPLACE);
     for (size_t i = 0; i < PM_LENGTH(texts); i++)
@@ -127,9 +127,10 @@ int pm_load_run(pm_load_report **out, pm_store *store, const pm_load_input *inpu
 {
     pm_load_state load = plan_load(input, options);
     load.content.scratch = pm_store_home(store)->scratch;
-    pm_field_key(&load.id_field, pm_slice_of(options->id_field));
+    pm_buffer key = {0};
+    load.id_field = pm_field_key(&key, pm_slice_of(options->id_field));
     load.options_hash = hash_options(&load);
-    int rc = load.id_field.failed ? pm_fail_memory(err) : check_request(&load, err);
+    int rc = key.failed ? pm_fail_memory(err) : check_request(&load, err);
     while (rc == 0 && !load.ended)
         rc = run_round(&load, store, err);
 
@@ -139,6 +140,6 @@ int pm_load_run(pm_load_report **out, pm_store *store, const pm_load_input *inpu
         rc = pm_fail_memory(err);
     pm_ledger_free(&load.ledger);
     pm_walk_free(&load.walk);
-    pm_buffer_free(&load.id_field);
+    pm_buffer_free(&key);
     return rc;
 }

@@ -14,7 +14,7 @@ typedef struct {
     const pm_load_input *input;
     const pm_load_options *options;
     pm_content_options content;
-    pm_buffer id_field; /* as a key */
+    pm_slice id_field; /* as a key */
     uint64_t options_hash;
     uint64_t memory;
     uint64_t loaded_at;

@@ -105,7 +105,6 @@ static uint32_t take_field(parser *p)
     pm_slice after = pm_slice_from(p->rest, colon ? name.size + 1 : p->rest.size);
     if (name.size == 0 || after.size == 0 || space_size(after))
         return PM_NONE;
-    p->key.size = 0;
     pm_slice key = pm_field_key(&p->key, name);
     if (pm_slice_equal(key, pm_slice_of("id")) || pm_snapshot_has_field(p->library, key)) {
         p->rest = after;

@@ -154,7 +154,6 @@ static void consider_values(snipper *s, const pm_record *record, unsigned wanted
 {
     pm_buffer key = {0};
     for (const pm_value *value = record->values; value < record->values + record->count; value++) {
-        key.size = 0;
         unsigned traits = pm_field_traits(pm_field_key(&key, pm_slice_of(value->name)));
         if ((traits & PM_FIELD_HIDDEN) || (traits & PM_FIELD_TITLE) != wanted_traits)
             continue;

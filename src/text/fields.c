@@ -3,9 +3,15 @@
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
 
-pm_slice pm_field_key(pm_buffer *out, pm_slice name)
+pm_slice pm_field_key(pm_buffer *scratch, pm_slice name)
 {
-    uint8_t *key = pm_buffer_reserve(out, 3 * name.size);
+    size_t plain = 0;
+    while (plain < name.size && name.data[plain] < 0x80 &&
+           (name.data[plain] < 'A' || name.data[plain] > 'Z'))
+        plain++;
+    if (plain == name.size)
+        return name;
+    uint8_t *key = pm_buffer_reserve(scratch, 3 * name.size);
     if (!key)
         return pm_slice_of(NULL);
     size_t size = 0;
@@ -18,7 +24,6 @@ pm_slice pm_field_key(pm_buffer *out, pm_slice name)
             c |= 0x20;
         U8_APPEND_UNSAFE(key, size, c);
     }
-    out->size += size;
     return pm_slice_at(key, size);
 }
 

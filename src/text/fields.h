@@ -12,8 +12,8 @@ enum {
     PM_FIELD_PROVENANCE = 1 << 4 /* says where a record came from, and is not its content */
 };
 
-/* Appends the key by which a UTF-8 name is compared, and returns it. */
-pm_slice pm_field_key(pm_buffer *out, pm_slice name);
+/* The key by which a UTF-8 name is compared: the name itself, or else a copy in `scratch`. */
+pm_slice pm_field_key(pm_buffer *scratch, pm_slice name);
 
 /* The PM_FIELD_* flags of a key. */
 unsigned pm_field_traits(pm_slice key);

@@ -26,9 +26,9 @@ for source in big.jsonl -; do
     rm -rf lib
     loads 3 'added=59997 rejected=2' "$source" < <(cat big.jsonl)
     same "$(jq -c '[.problems[].place]' out)" '["line 2","line 45678"]'
+    said "${source/-/stdin}: line 45678: malformed JSON"
     finds '"row 45679"' r45679
 done
-said 'stdin: line 45678: malformed JSON'
 
 record='{"id":"é","title":"Crème brûlée","n":[1.50,2],"a":{"b":true}}'
 clean='{"id":"é","title":"Crème brûlée","n":[1.50,2],"a.b":true'
@@ -73,6 +73,12 @@ for source in ledger.txt -; do
     id=$(pressmark search lib '"row 1 of" "row 77777 of" "w4650000"' --format ids)
     pressmark get lib "$id" | jq -j .text | cmp - ledger.txt
     exits 0 check lib
+done
+{ rows 1 2 && jq -Rsc '{id: "ledger", text: .}' ledger.txt && rows 3 4; } >ledger.jsonl
+for source in ledger.jsonl -; do
+    rm -r lib
+    loads 0 added=5 "$source" --memory 8M < <(cat ledger.jsonl)
+    pressmark get lib ledger | jq -j .text | cmp - ledger.txt
 done
 
 rm -r lib

@@ -6,6 +6,7 @@
 static const char *describe(const char *text, const char *id_field, uint64_t *hash)
 {
     static char description[1024];
+    uint8_t room[512 + PM_PADDING];
     pm_buffer line = {0};
     pm_buffer out = {0};
     pm_draft draft = {0};
@@ -14,7 +15,7 @@ static const char *describe(const char *text, const char *id_field, uint64_t *ha
     pm_id_rules rules = {pm_slice_of(NULL), pm_slice_of(id_field), pm_slice_of(NULL),
                          pm_slice_of("f")};
     pm_write_bytes(&line, pm_slice_of(text));
-    bool read = pm_read_json_line(&draft, json, pm_buffer_slice(&line), &err) > 0 &&
+    bool read = pm_read_json_line(&draft, json, pm_buffer_slice(&line), room, &err) > 0 &&
                 pm_draft_finish(&draft, &rules, &err) == 0;
     pm_write_bytes(&out, read ? pm_buffer_slice(&draft.id) : pm_slice_of(err.message));
     out.size = read && draft.id_is_derived ? 2 : out.size;
