@@ -34,8 +34,8 @@ static uint64_t parse_size(const char *text)
 {
     static const char units[] = "KMGT";
     char *end;
-    double size = isdigit((unsigned char)*text) ? strtod(text, &end) : 0;
-    if (size <= 0)
+    double size = strtod(text, &end);
+    if (!isdigit((unsigned char)*text))
         return 0;
     const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
     if (unit) {

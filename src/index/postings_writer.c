@@ -4,7 +4,7 @@
 
 enum {
     INLINE_LIMIT = 40,
-    BLOCK_BYTES_MAX = 32 + 2 * PM_BLOCK * sizeof(uint32_t) + PM_BLOCK / 8,
+    BLOCK_BYTES_MAX = 32 + 2 * sizeof(uint32_t) * PM_BLOCK + PM_BLOCK / 8,
     /* A bitset is searched and counted without decoding, which is worth a few bytes. */
     BITSET_ALLOWANCE = 8
 };

@@ -71,10 +71,10 @@ static int consider_next(pm_round *round, pm_interner *names, pm_error *err)
 
 static int take_records(pm_round *round, pm_error *err)
 {
-    pm_job job = {.source = {.kind = PM_SOURCE_MEMORY, .name = strdup("memory")}};
     round->load->ended = true;
-    int rc = job.source.name ? add_job(round, &job, err) : pm_fail_memory(err);
-    pm_source_free(&job.source);
+    int rc = add_job(round, &(pm_job){.source.kind = PM_SOURCE_MEMORY}, err);
+    if (rc == 0 && !(pm_round_job(round, 0)->source.name = strdup("memory")))
+        rc = pm_fail_memory(err);
     return rc;
 }
 

@@ -91,7 +91,7 @@ static void load_gathered(pm_matcher *matcher, const pm_window *window,
 PM_INLINE void load_block(pm_matcher *matcher, pm_cursor *cursor, uint32_t start,
                           const pm_window_bits *wanted)
 {
-    uint8_t kept[PM_BLOCK];
+    uint8_t kept[PM_BLOCK] = {0};
     uint32_t count = 0;
     uint32_t at = cursor->at;
     for (; at < cursor->size && cursor->docs[at] - start < PM_WINDOW; at++) {

@@ -3,7 +3,7 @@
 # shellcheck source=tests/command/common.sh
 . "$(dirname "$0")/common.sh"
 
-"$MAKE" -s -C "$BUILD_DIR" install DESTDIR="$work/root" >/dev/null
+MAKEFLAGS='' "$MAKE" -s -C "$BUILD_DIR" install DESTDIR="$work/root" >/dev/null
 libdir=$(dirname "$(find root -name libpressmark.so)")
 PKG_CONFIG_PATH=$libdir/pkgconfig
 export PKG_CONFIG_PATH
