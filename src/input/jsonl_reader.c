@@ -32,5 +32,7 @@ int pm_read_json_line(pm_draft *draft, pm_json *json, pm_slice line, uint8_t *ro
     const char *reason = "out of memory";
     int rc =
         pm_json_read(json, (const char *)line.data, line.size, room, add_value, draft, &reason);
+    if (rc == PM_EINVAL && memmem(line.data, line.size, "}\r{", 3))
+        reason = "its lines end with CR alone; save it with LF or CRLF";
     return rc < 0 ? pm_fail(err, rc, "%s", reason) : 1;
 }

@@ -82,6 +82,7 @@ static void bad_lines_are_rejected_with_their_cause(void)
         {"words", "not a JSON object"},
         {"{\"id\":[1,2]}", "several values"},
         {"{\"id\":\"a\\u0000\"}", "NUL"},
+        {"{}\r{}", "CR alone"},
     };
     for (size_t i = 0; i < PM_LENGTH(examples); i++) {
         const char *reason = describe(examples[i][0], NULL, NULL);
