@@ -62,13 +62,14 @@ int pm_rocks_ingest(pm_store *store, unsigned partition, const char *path, pm_er
     return pm_rocks_result(store, message, err);
 }
 
-rocksdb_iterator_t *pm_rocks_pin(pm_store *store, unsigned partition)
+rocksdb_iterator_t *pm_rocks_pin(pm_store *store, unsigned partition,
+                                 const rocksdb_readoptions_t *options)
 {
     pthread_mutex_lock(&store->mutex);
     rocksdb_column_family_handle_t *family =
         partition < PM_FAMILY_LIMIT ? store->families[partition] : NULL;
     pthread_mutex_unlock(&store->mutex);
-    return family ? rocksdb_create_iterator_cf(store->db, store->mapped_reads, family) : NULL;
+    return family ? rocksdb_create_iterator_cf(store->db, options, family) : NULL;
 }
 
 /* A part overlaps no other, so it lies in the bottom level, where its file can be dropped whole. */

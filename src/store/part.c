@@ -13,6 +13,8 @@ typedef struct {
 } extent;
 
 struct pm_part {
+    pm_store *store;
+    unsigned partition;
     uint64_t number;
     pm_damage *damage;
     pthread_mutex_t mutex; /* for the iterator */
@@ -40,20 +42,25 @@ bool pm_part_damaged(pm_part *part)
 
 /* With mapped reads and no compression, a value lies in the file's mapping, and so outlives the
  * iterator's moves. */
-static pm_slice find_value(pm_part *part, uint32_t extent_number)
+static pm_slice seek_value(rocksdb_iterator_t *iterator, uint64_t part, uint32_t extent_number)
 {
     pm_slice value = {0};
-    if (!part->iterator)
-        return value;
-    pm_part_key key = pm_part_key_of(part->number, extent_number);
-    pthread_mutex_lock(&part->mutex);
-    rocksdb_iter_seek(part->iterator, key.bytes, sizeof key);
-    if (rocksdb_iter_valid(part->iterator)) {
+    pm_part_key key = pm_part_key_of(part, extent_number);
+    if (iterator)
+        rocksdb_iter_seek(iterator, key.bytes, sizeof key);
+    if (iterator && rocksdb_iter_valid(iterator)) {
         size_t size;
-        const char *found = rocksdb_iter_key(part->iterator, &size);
+        const char *found = rocksdb_iter_key(iterator, &size);
         if (size == sizeof key && memcmp(found, key.bytes, size) == 0)
-            value.data = (const uint8_t *)rocksdb_iter_value(part->iterator, &value.size);
+            value.data = (const uint8_t *)rocksdb_iter_value(iterator, &value.size);
     }
+    return value;
+}
+
+static pm_slice find_value(pm_part *part, uint32_t extent_number)
+{
+    pthread_mutex_lock(&part->mutex);
+    pm_slice value = seek_value(part->iterator, part->number, extent_number);
     pthread_mutex_unlock(&part->mutex);
     return value;
 }
@@ -89,10 +96,12 @@ pm_part *pm_part_open(pm_store *store, unsigned partition, uint64_t number, pm_d
     pm_part *part = calloc(1, sizeof *part);
     if (!part)
         return NULL;
+    part->store = store;
+    part->partition = partition;
     part->number = number;
     part->damage = damage;
     pthread_mutex_init(&part->mutex, NULL);
-    part->iterator = pm_rocks_pin(store, partition);
+    part->iterator = pm_rocks_pin(store, partition, store->mapped_reads);
     if (read_directory(part))
         return part;
     pm_part_close(part);
@@ -161,10 +170,20 @@ pm_slice pm_part_read(pm_part *part, uint64_t address, uint64_t size)
     return data || pm_part_damaged(part) ? (pm_slice){data, size} : (pm_slice){0};
 }
 
+/* RocksDB's own checksums cover what ours leave out: padding, and its framing. */
 void pm_part_verify(pm_part *part)
 {
-    for (size_t i = 0; i < part->extent_count; i++)
-        pm_part_read(part, part->extents[i].address, part->extents[i].size);
+    rocksdb_iterator_t *checked =
+        pm_rocks_pin(part->store, part->partition, part->store->checked_reads);
+    for (size_t i = 0; i <= part->extent_count; i++) {
+        bool is_extent = i < part->extent_count;
+        if (!seek_value(checked, part->number, is_extent ? (uint32_t)i : PM_DIRECTORY_EXTENT).data)
+            pm_part_damaged(part);
+        else if (is_extent)
+            pm_part_read(part, part->extents[i].address, part->extents[i].size);
+    }
+    if (checked)
+        rocksdb_iter_destroy(checked);
 }
 
 void pm_section_find(pm_section *section, pm_part *part, const char *name)

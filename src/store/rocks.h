@@ -51,6 +51,7 @@ uint32_t pm_chunk_checksum(pm_slice chunk, uint64_t part, uint64_t address);
 int pm_rocks_ingest(pm_store *store, unsigned partition, const char *path, pm_error *err);
 
 /* An iterator that keeps the partition's files mapped, or NULL if it has no family. */
-rocksdb_iterator_t *pm_rocks_pin(pm_store *store, unsigned partition);
+rocksdb_iterator_t *pm_rocks_pin(pm_store *store, unsigned partition,
+                                 const rocksdb_readoptions_t *options);
 
 #endif

@@ -17,7 +17,7 @@ finds 'bees -wasps' a
 finds '-wasps' 'a c d'
 finds '+bees aardvark' 'a b'
 finds '"honey bees" aardvark' ''
-finds $'\u201choney bees\u201d' a
+finds $'\xe2\x80\x9choney bees\xe2\x80\x9d' a
 finds '"wasps bees"~2' b
 finds '"wasps bees"~1' ''
 finds 'title:(bees OR aardvark)' a

@@ -34,7 +34,7 @@ record='{"id":"é","title":"Crème brûlée","n":[1.50,2],"a":{"b":true}}'
 clean='{"id":"é","title":"Crème brûlée","n":[1.50,2],"a.b":true'
 printf '%s' "$record" >unended.jsonl
 printf '\xef\xbb\xbf%s\r\n\r\n' "$record" >windows.jsonl
-echo "$record" | iconv -t UTF-16 >wide.JSONL
+echo "$record" | iconv -f UTF-8 -t UTF-16 >wide.JSONL
 echo "$record" >unnamed
 for source in unended.jsonl windows.jsonl wide.JSONL unnamed; do
     rm -r lib
@@ -43,7 +43,7 @@ for source in unended.jsonl windows.jsonl wide.JSONL unnamed; do
 done
 pressmark get lib é >exported.jsonl
 loads 0 duplicate=1 exported.jsonl
-echo "$record" | iconv -t WINDOWS-1252 >legacy.jsonl
+echo "$record" | iconv -f UTF-8 -t WINDOWS-1252 >legacy.jsonl
 loads 3 rejected=1 legacy.jsonl
 said --encoding
 loads 0 duplicate=1 legacy.jsonl --encoding windows-1252
@@ -53,7 +53,7 @@ said 'not JSON Lines'
 
 text='Le garçon a préféré la crème brûlée à côté du théâtre, où sa sœur était déjà arrivée.'
 for encoding in UTF-8 UTF-16 WINDOWS-1252; do
-    echo "$text" | iconv -t "$encoding" >"$encoding.txt"
+    echo "$text" | iconv -f UTF-8 -t "$encoding" >"$encoding.txt"
     loads 0 added=1 "$encoding.txt"
     same "$(field "$work/$encoding.txt" text)" "$text"
 done
