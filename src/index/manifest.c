@@ -29,14 +29,15 @@ void pm_write_manifest(pm_buffer *out, const pm_manifest *manifest)
     pm_write_sized(out, pm_slice_of(manifest->placement));
 }
 
-pm_manifest pm_read_manifest(pm_reader *in)
+pm_manifest pm_read_manifest(pm_reader *in, pm_store *store)
 {
     pm_manifest manifest = {0};
     uint64_t version = pm_read_varint(in);
     PM_READ_VARINTS(in, MANIFEST_NUMBERS(&manifest));
     read_setting(in, manifest.language);
     read_setting(in, manifest.placement);
-    if (version != PM_FORMAT_VERSION || manifest.partitions - 1 >= PM_PARTITION_LIMIT)
+    if (version != PM_FORMAT_VERSION || manifest.partitions - 1 >= PM_PARTITION_LIMIT ||
+        manifest.commit < pm_store_home(store)->noted_commit)
         pm_reader_fail(in);
     return manifest;
 }

@@ -21,7 +21,7 @@ typedef struct {
 
 /* A manifest is written as its head, an entry for each segment, and a seal. */
 void pm_write_manifest(pm_buffer *out, const pm_manifest *manifest);
-pm_manifest pm_read_manifest(pm_reader *in);
+pm_manifest pm_read_manifest(pm_reader *in, pm_store *store);
 
 void pm_write_segment_entry(pm_buffer *out, const pm_segment_entry *entry);
 pm_segment_entry pm_read_segment_entry(pm_reader *in);

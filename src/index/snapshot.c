@@ -39,7 +39,7 @@ static int add_segment(pm_snapshot *snapshot, pm_segment_entry *entry, pm_error 
 static int read_manifest(pm_snapshot *snapshot, pm_slice sealed, pm_error *err)
 {
     pm_reader in = pm_unseal(sealed);
-    snapshot->manifest = pm_read_manifest(&in);
+    snapshot->manifest = pm_read_manifest(&in, snapshot->store);
     int rc = 0;
     while (rc == 0 && pm_reader_more(&in)) {
         pm_segment_entry entry = pm_read_segment_entry(&in);

@@ -28,7 +28,7 @@ static void need(sweep *s, const void *bytes, size_t size)
 static int list_needed(sweep *s, pm_store *store, pm_slice sealed, pm_error *err)
 {
     pm_reader in = pm_unseal(sealed);
-    pm_store_skip_parts(store, pm_read_manifest(&in).next_part);
+    pm_store_skip_parts(store, pm_read_manifest(&in, store).next_part);
     while (pm_reader_more(&in)) {
         pm_segment_entry entry = pm_read_segment_entry(&in);
         pm_deletions_key key = pm_deletions_key_of(&entry);
@@ -55,7 +55,7 @@ int pm_transaction_sweep(pm_store *store, pm_error *err)
     for (size_t i = 0; rc == 0 && i < PM_LENGTH(prefixes); i++)
         rc = pm_store_scan(store, prefixes[i], remove_unless_needed, &s, err);
     if (rc == 0 && s.changes.size > 0)
-        rc = pm_store_write(store, &s.changes, false, err);
+        rc = pm_store_write(store, &s.changes, PM_NO_COMMIT, err);
     if (rc == 0)
         rc = pm_store_sweep(store, is_needed_part, &s, err);
     pm_buffer_free(&sealed);

@@ -28,7 +28,7 @@ static int write_first_manifest(pm_store *store, const char *language, unsigned 
     pm_seal(&value);
     pm_buffer changes = {.failed = value.failed};
     pm_changes_put(&changes, PM_MANIFEST_KEY, pm_buffer_slice(&value));
-    rc = pm_store_write(store, &changes, true, err);
+    rc = pm_store_write(store, &changes, manifest.commit, err);
     pm_buffer_free(&value);
     pm_buffer_free(&changes);
     return rc;
@@ -180,7 +180,7 @@ int pm_transaction_commit(pm_transaction *transaction, pm_error *err)
     changes->failed |= value.failed || list.failed;
     pm_buffer_free(&list);
     pm_buffer_free(&value);
-    return rc < 0 ? rc : pm_store_write(base->store, changes, true, err);
+    return rc < 0 ? rc : pm_store_write(base->store, changes, base->manifest.commit, err);
 }
 
 void pm_transaction_end(pm_transaction *transaction)

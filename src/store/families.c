@@ -1,5 +1,4 @@
 /* The partitions' column families: how parts enter them, stay mapped, and leave. */
-#include "base/hash.h"
 #include "store/rocks.h"
 
 #include <stdio.h>
@@ -11,12 +10,6 @@ pm_part_key pm_part_key_of(uint64_t part, uint32_t extent)
     pm_store_u64(key.bytes, __builtin_bswap64(part));
     memcpy(key.bytes + 8, &extent_bytes, sizeof extent_bytes);
     return key;
-}
-
-uint32_t pm_chunk_checksum(pm_slice chunk, uint64_t part, uint64_t address)
-{
-    const uint64_t identity[] = {pm_hash(chunk), part, address};
-    return (uint32_t)pm_hash(pm_slice_at(identity, sizeof identity));
 }
 
 uint64_t pm_store_next_part(const pm_store *store)
@@ -62,14 +55,13 @@ int pm_rocks_ingest(pm_store *store, unsigned partition, const char *path, pm_er
     return pm_rocks_result(store, message, err);
 }
 
-rocksdb_iterator_t *pm_rocks_pin(pm_store *store, unsigned partition,
-                                 const rocksdb_readoptions_t *options)
+rocksdb_iterator_t *pm_rocks_pin(pm_store *store, unsigned partition)
 {
     pthread_mutex_lock(&store->mutex);
     rocksdb_column_family_handle_t *family =
         partition < PM_FAMILY_LIMIT ? store->families[partition] : NULL;
     pthread_mutex_unlock(&store->mutex);
-    return family ? rocksdb_create_iterator_cf(store->db, options, family) : NULL;
+    return family ? rocksdb_create_iterator_cf(store->db, store->reads, family) : NULL;
 }
 
 /* A part overlaps no other, so it lies in the bottom level, where its file can be dropped whole. */

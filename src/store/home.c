@@ -5,19 +5,22 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #define MARKER_TEXT "Pressmark library, format "
+#define NOTE_TEXT "\ncommit "
 #define DATABASE_NAME "db"
 #define SCRATCH_NAME "tmp"
 #define LOCK_NAME "writer.lock"
+enum { MARKER_SIZE = 80 };
 
 static int open_inside(const pm_home *home, const char *name, int flags)
 {
-    char *path = pm_path_join(home->path, name);
+    char *path = pm_path_join(home->absolute ? home->absolute : home->path, name);
     int fd = path ? open(path, flags | O_CLOEXEC, 0666) : -1;
     free(path);
     return fd;
@@ -71,7 +74,7 @@ static int open_marker(pm_home *home, pm_access access, pm_error *err)
 
 static int read_marker(pm_home *home, pm_access access, pm_error *err)
 {
-    char text[64] = "";
+    char text[MARKER_SIZE] = "";
     ssize_t size = pread(home->marker, text, sizeof text - 1, 0);
     if (size < 0)
         return pm_fail_system(err, home->path, "read " PM_MARKER_NAME);
@@ -144,12 +147,11 @@ int pm_home_open(pm_home *home, const char *path, pm_access access, pm_error *er
         return rc;
 
     /* The caller may change its working directory while the library is open. */
-    char *absolute = realpath(path, NULL);
-    if (!absolute)
+    home->absolute = realpath(path, NULL);
+    if (!home->absolute)
         return pm_fail_system(err, path, "open the library");
-    home->database = pm_path_join(absolute, DATABASE_NAME);
-    home->scratch = pm_path_join(absolute, SCRATCH_NAME);
-    free(absolute);
+    home->database = pm_path_join(home->absolute, DATABASE_NAME);
+    home->scratch = pm_path_join(home->absolute, SCRATCH_NAME);
     if (!home->database || !home->scratch)
         return pm_fail_memory(err);
     if (access == PM_ACCESS_READ)
@@ -167,14 +169,35 @@ static int sync_inside(const pm_home *home, const char *name, pm_error *err)
     return rc;
 }
 
-int pm_home_finish(pm_home *home, pm_error *err)
+static int write_marker(const pm_home *home, uint64_t commit, pm_error *err)
 {
-    char text[64];
-    snprintf(text, sizeof text, MARKER_TEXT "%d\n", PM_FORMAT_VERSION);
+    char text[MARKER_SIZE];
+    snprintf(text, sizeof text, MARKER_TEXT "%d" NOTE_TEXT "%020" PRIu64 "\n", PM_FORMAT_VERSION,
+             commit);
     int fd = open_inside(home, PM_MARKER_NAME, O_WRONLY);
     int rc = fd < 0 ? pm_fail_system(err, home->path, "write " PM_MARKER_NAME)
                     : pm_file_write(fd, pm_slice_of(text), home->path, err);
     pm_file_close(&fd);
+    return rc;
+}
+
+/* A note that is lost only leaves an earlier one, which is still true. */
+void pm_home_note_commit(const pm_home *home, uint64_t commit)
+{
+    write_marker(home, commit, NULL);
+}
+
+void pm_home_read_note(pm_home *home)
+{
+    char text[MARKER_SIZE] = "";
+    const char *note =
+        pread(home->marker, text, sizeof text - 1, 0) > 0 ? strstr(text, NOTE_TEXT) : NULL;
+    home->noted_commit = note ? strtoull(note + strlen(NOTE_TEXT), NULL, 10) : 0;
+}
+
+int pm_home_finish(pm_home *home, pm_error *err)
+{
+    int rc = write_marker(home, 0, err);
     static const char *const synced[] = {PM_MARKER_NAME, ".", ".."};
     for (size_t i = 0; rc == 0 && i < PM_LENGTH(synced); i++)
         rc = sync_inside(home, synced[i], err);
@@ -187,6 +210,7 @@ void pm_home_close(pm_home *home)
     pm_file_close(&home->marker);
     pm_file_close(&home->writer_lock);
     free(home->path);
+    free(home->absolute);
     free(home->database);
     free(home->scratch);
 }

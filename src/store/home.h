@@ -12,9 +12,11 @@ enum { PM_FORMAT_VERSION = 1 };
 typedef enum { PM_ACCESS_READ, PM_ACCESS_WRITE, PM_ACCESS_CREATE } pm_access;
 
 typedef struct {
-    char *path, *database, *scratch;
+    char *path; /* as given, for messages */
+    char *absolute, *database, *scratch;
     int marker, writer_lock;
-    bool unfinished; /* the marker is empty until the first commit is durable */
+    uint64_t noted_commit; /* as of pm_home_read_note() */
+    bool unfinished;       /* the marker is empty until the first commit is durable */
 } pm_home;
 
 /* Creates a library only where there is nothing, or an empty folder. Call pm_home_close() whatever
@@ -23,6 +25,11 @@ int pm_home_open(pm_home *home, const char *path, pm_access access, pm_error *er
 void pm_home_close(pm_home *home);
 
 int pm_home_finish(pm_home *home, pm_error *err);
+
+/* RocksDB takes damage at the end of its logs for a crash, and opens as of an earlier moment. So
+ * each commit is noted in the marker too, once it is durable. Both are called within the gate. */
+void pm_home_note_commit(const pm_home *home, uint64_t commit);
+void pm_home_read_note(pm_home *home);
 
 /* RocksDB does not let a reader open while a writer changes the set of files, so readers pass the
  * gate together and a writer passes it alone. It works between handles, not between threads. */

@@ -1,6 +1,5 @@
 #include "store/part.h"
 
-#include "base/hash.h"
 #include "store/rocks.h"
 
 #include <inttypes.h>
@@ -8,20 +7,16 @@
 
 typedef struct {
     uint64_t address, size;
-    size_t first_chunk;
-    const uint8_t *_Atomic data; /* found on first use: a seek costs microseconds */
+    const uint8_t *_Atomic data; /* found, and so checked, on first use */
 } extent;
 
 struct pm_part {
-    pm_store *store;
-    unsigned partition;
     uint64_t number;
     pm_damage *damage;
     pthread_mutex_t mutex; /* for the iterator */
     rocksdb_iterator_t *iterator;
     extent *extents;
     size_t extent_count;
-    atomic_bool *verified; /* by chunk */
     pm_slice sections;
 };
 
@@ -41,26 +36,21 @@ bool pm_part_damaged(pm_part *part)
 }
 
 /* With mapped reads and no compression, a value lies in the file's mapping, and so outlives the
- * iterator's moves. */
-static pm_slice seek_value(rocksdb_iterator_t *iterator, uint64_t part, uint32_t extent_number)
-{
-    pm_slice value = {0};
-    pm_part_key key = pm_part_key_of(part, extent_number);
-    if (iterator)
-        rocksdb_iter_seek(iterator, key.bytes, sizeof key);
-    if (iterator && rocksdb_iter_valid(iterator)) {
-        size_t size;
-        const char *found = rocksdb_iter_key(iterator, &size);
-        if (size == sizeof key && memcmp(found, key.bytes, size) == 0)
-            value.data = (const uint8_t *)rocksdb_iter_value(iterator, &value.size);
-    }
-    return value;
-}
-
+ * iterator's moves. RocksDB tests its checksum at every seek, so each is sought only once. */
 static pm_slice find_value(pm_part *part, uint32_t extent_number)
 {
+    pm_slice value = {0};
+    if (!part->iterator)
+        return value;
+    pm_part_key key = pm_part_key_of(part->number, extent_number);
     pthread_mutex_lock(&part->mutex);
-    pm_slice value = seek_value(part->iterator, part->number, extent_number);
+    rocksdb_iter_seek(part->iterator, key.bytes, sizeof key);
+    if (rocksdb_iter_valid(part->iterator)) {
+        size_t size;
+        const char *found = rocksdb_iter_key(part->iterator, &size);
+        if (size == sizeof key && memcmp(found, key.bytes, size) == 0)
+            value.data = (const uint8_t *)rocksdb_iter_value(part->iterator, &value.size);
+    }
     pthread_mutex_unlock(&part->mutex);
     return value;
 }
@@ -68,7 +58,7 @@ static pm_slice find_value(pm_part *part, uint32_t extent_number)
 /* Returns false if memory runs out. */
 static bool read_directory(pm_part *part)
 {
-    pm_reader in = pm_unseal(find_value(part, PM_DIRECTORY_EXTENT));
+    pm_reader in = pm_reader_of(find_value(part, PM_DIRECTORY_EXTENT));
     bool ours = pm_read_varint(&in) == part->number;
     uint64_t count = pm_read_varint(&in);
     if (!ours || count == 0 || count > pm_reader_rest(&in).size)
@@ -77,18 +67,14 @@ static bool read_directory(pm_part *part)
     if (!part->extents)
         return false;
     uint64_t address = 0;
-    size_t chunks = 0;
     for (extent *each = part->extents; each < part->extents + count; each++) {
         each->address = address;
         each->size = pm_read_varint(&in);
-        each->first_chunk = chunks;
         address += each->size;
-        chunks += pm_divide_up(each->size, PM_CHUNK);
     }
     part->extent_count = count;
     part->sections = pm_reader_rest(&in);
-    part->verified = calloc(chunks + 1, sizeof *part->verified);
-    return part->verified != NULL;
+    return true;
 }
 
 pm_part *pm_part_open(pm_store *store, unsigned partition, uint64_t number, pm_damage *damage)
@@ -96,12 +82,10 @@ pm_part *pm_part_open(pm_store *store, unsigned partition, uint64_t number, pm_d
     pm_part *part = calloc(1, sizeof *part);
     if (!part)
         return NULL;
-    part->store = store;
-    part->partition = partition;
     part->number = number;
     part->damage = damage;
     pthread_mutex_init(&part->mutex, NULL);
-    part->iterator = pm_rocks_pin(store, partition, store->mapped_reads);
+    part->iterator = pm_rocks_pin(store, partition);
     if (read_directory(part))
         return part;
     pm_part_close(part);
@@ -116,7 +100,6 @@ void pm_part_close(pm_part *part)
         rocksdb_iter_destroy(part->iterator);
     pthread_mutex_destroy(&part->mutex);
     free(part->extents);
-    free(part->verified);
     free(part);
 }
 
@@ -126,22 +109,10 @@ static const uint8_t *extent_data(pm_part *part, extent *wanted)
     if (data)
         return data;
     pm_slice value = find_value(part, (uint32_t)(wanted - part->extents));
-    size_t checksums = pm_divide_up(wanted->size, PM_CHUNK) * sizeof(uint32_t);
-    if (value.size != wanted->size + checksums + PM_PADDING)
+    if (value.size != wanted->size + PM_PADDING)
         return NULL;
     atomic_store_explicit(&wanted->data, value.data, memory_order_release);
     return value.data;
-}
-
-static bool verify_chunk(pm_part *part, const extent *within, const uint8_t *data, size_t chunk)
-{
-    size_t start = chunk * PM_CHUNK;
-    pm_slice bytes = {data + start, PM_MIN(within->size - start, PM_CHUNK)};
-    if (pm_chunk_checksum(bytes, part->number, within->address + start) !=
-        pm_load_u32(data + within->size + chunk * sizeof(uint32_t)))
-        return false;
-    atomic_store_explicit(&part->verified[within->first_chunk + chunk], true, memory_order_relaxed);
-    return true;
 }
 
 static const uint8_t *checked_bytes(pm_part *part, uint64_t address, uint64_t size)
@@ -155,12 +126,6 @@ static const uint8_t *checked_bytes(pm_part *part, uint64_t address, uint64_t si
     const uint8_t *data = extent_data(part, found);
     if (!data || offset > found->size || size > found->size - offset)
         return NULL;
-    const atomic_bool *verified = part->verified + found->first_chunk;
-    for (size_t chunk = offset / PM_CHUNK; chunk * PM_CHUNK < offset + size; chunk++) {
-        if (!atomic_load_explicit(&verified[chunk], memory_order_relaxed) &&
-            !verify_chunk(part, found, data, chunk))
-            return NULL;
-    }
     return data + offset;
 }
 
@@ -170,20 +135,10 @@ pm_slice pm_part_read(pm_part *part, uint64_t address, uint64_t size)
     return data || pm_part_damaged(part) ? (pm_slice){data, size} : (pm_slice){0};
 }
 
-/* RocksDB's own checksums cover what ours leave out: padding, and its framing. */
 void pm_part_verify(pm_part *part)
 {
-    rocksdb_iterator_t *checked =
-        pm_rocks_pin(part->store, part->partition, part->store->checked_reads);
-    for (size_t i = 0; i <= part->extent_count; i++) {
-        bool is_extent = i < part->extent_count;
-        if (!seek_value(checked, part->number, is_extent ? (uint32_t)i : PM_DIRECTORY_EXTENT).data)
-            pm_part_damaged(part);
-        else if (is_extent)
-            pm_part_read(part, part->extents[i].address, part->extents[i].size);
-    }
-    if (checked)
-        rocksdb_iter_destroy(checked);
+    for (size_t i = 0; i < part->extent_count; i++)
+        pm_part_read(part, part->extents[i].address, part->extents[i].size);
 }
 
 void pm_section_find(pm_section *section, pm_part *part, const char *name)

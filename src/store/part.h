@@ -1,7 +1,8 @@
 /* Reads a part in place, from RocksDB's mapping of its file. Threads may share a part.
  *
- * Each chunk is checked when it is first read. Damage sticks: the read gives nothing, readers carry
- * on as if the data had ended, and whoever started the work asks pm_damage_status() at its end.
+ * Each extent is checked when it is first read. Damage sticks: the read gives nothing, readers
+ * carry on as if the data had ended, and whoever started the work asks pm_damage_status() at its
+ * end.
  */
 #ifndef PM_STORE_PART_H
 #define PM_STORE_PART_H
@@ -27,10 +28,10 @@ pm_slice pm_part_read(pm_part *part, uint64_t address, uint64_t size);
 /* For decoders that meet bytes which make no sense. Returns false. */
 bool pm_part_damaged(pm_part *part);
 
-/* Checks every chunk. */
+/* Checks every extent. */
 void pm_part_verify(pm_part *part);
 
-/* A named stretch, which is checked whole on first use. */
+/* A named stretch, which is not touched until it is read. */
 typedef struct {
     pm_part *part;
     uint64_t address, size;

@@ -1,6 +1,5 @@
 #include "store/part_writer.h"
 
-#include "base/hash.h"
 #include "store/rocks.h"
 
 #include <inttypes.h>
@@ -95,11 +94,6 @@ static void put_extent(pm_part_writer *writer)
     static const uint8_t padding[PM_PADDING];
     pm_buffer *extent = &writer->extent;
     size_t size = extent->size;
-    for (size_t at = 0; at < size; at += PM_CHUNK) {
-        pm_slice chunk = {extent->data + at, PM_MIN(size - at, PM_CHUNK)};
-        PM_PUSH(uint32_t, extent,
-                pm_chunk_checksum(chunk, writer->number, writer->extent_address + at));
-    }
     pm_buffer_append(extent, padding, sizeof padding);
     put_value(writer, writer->extent_count++);
     pm_write_varint(&writer->extent_sizes, size);
@@ -134,7 +128,6 @@ int pm_part_finish(uint64_t *bytes, pm_part_writer *writer, pm_error *err)
     pm_write_varint(directory, writer->extent_count);
     pm_write_bytes(directory, pm_buffer_slice(&writer->extent_sizes));
     pm_write_bytes(directory, pm_buffer_slice(&writer->sections));
-    pm_seal(directory);
     put_value(writer, PM_DIRECTORY_EXTENT);
     if (writer->error.code)
         return pm_part_writer_status(writer, err);

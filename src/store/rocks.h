@@ -17,7 +17,7 @@ struct pm_store {
     bool writable;
     rocksdb_t *db;
     rocksdb_options_t *options;
-    rocksdb_readoptions_t *checked_reads, *mapped_reads;
+    rocksdb_readoptions_t *reads;
     rocksdb_column_family_handle_t *catalog;
     _Atomic uint64_t next_part;
 
@@ -35,7 +35,7 @@ int pm_rocks_begin_change(pm_store *store, pm_error *err);
 void pm_rocks_end_change(pm_store *store);
 
 /* A part is one sorted file. Its values are its extents, and last its directory. */
-enum { PM_PART_KEY_SIZE = 12, PM_CHUNK = 16 << 10 };
+enum { PM_PART_KEY_SIZE = 12 };
 #define PM_DIRECTORY_EXTENT UINT32_MAX
 
 typedef struct {
@@ -44,14 +44,10 @@ typedef struct {
 
 pm_part_key pm_part_key_of(uint64_t part, uint32_t extent);
 
-/* The checksum of a chunk covers where it belongs, too. */
-uint32_t pm_chunk_checksum(pm_slice chunk, uint64_t part, uint64_t address);
-
 /* Moves a finished file into the partition's family. */
 int pm_rocks_ingest(pm_store *store, unsigned partition, const char *path, pm_error *err);
 
 /* An iterator that keeps the partition's files mapped, or NULL if it has no family. */
-rocksdb_iterator_t *pm_rocks_pin(pm_store *store, unsigned partition,
-                                 const rocksdb_readoptions_t *options);
+rocksdb_iterator_t *pm_rocks_pin(pm_store *store, unsigned partition);
 
 #endif

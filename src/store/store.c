@@ -10,7 +10,7 @@ static const char rocksdb_settings[] =
     "skip_stats_update_on_db_open=true;info_log_level=HEADER_LEVEL;keep_log_file_num=1;"
     "stats_dump_period_sec=0;stats_persist_period_sec=0;allow_fallocate=false;"
     "wal_recovery_mode=kTolerateCorruptedTailRecords;"
-    "block_based_table_factory={no_block_cache=true;format_version=5;checksum=kXXH3}";
+    "block_based_table_factory={no_block_cache=true;format_version=5;block_size=1;checksum=kXXH3}";
 
 /* Every reader replays the log, so it is flushed once it costs this much, counted in bytes. */
 #define FLUSH_COST (2 * PM_MIB)
@@ -23,8 +23,12 @@ int pm_rocks_result(const pm_store *store, char *message, pm_error *err)
 {
     if (!message)
         return 0;
-    bool damaged = strstr(message, "Corruption") || strstr(message, "No such file") ||
-                   strstr(message, "does not exist");
+    /* The C API gives no codes. The last two are how a truncated file shows. */
+    static const char *const signs[] = {"Corruption", "No such file", "does not exist",
+                                        "larger than file length", ".sst: Invalid argument"};
+    bool damaged = false;
+    for (size_t i = 0; i < PM_LENGTH(signs); i++)
+        damaged |= strstr(message, signs[i]) != NULL;
     int rc = pm_fail(err, damaged ? PM_ECORRUPT : PM_EIO, "%s: %s%s", store->home.path,
                      damaged ? "the library is damaged: " : "", message);
     rocksdb_free(message);
@@ -116,13 +120,12 @@ int pm_store_open(pm_store **out, const char *path, pm_access access, pm_error *
     store->writable = access != PM_ACCESS_READ;
     pthread_mutex_init(&store->mutex, NULL);
     store->options = rocksdb_options_create();
-    store->checked_reads = rocksdb_readoptions_create();
-    store->mapped_reads = rocksdb_readoptions_create();
-    rocksdb_readoptions_set_verify_checksums(store->mapped_reads, 0); /* parts have their own */
+    store->reads = rocksdb_readoptions_create();
 
     int rc = pm_home_open(&store->home, path, access, err);
     if (rc == 0) {
         pm_home_enter_gate(&store->home, store->writable);
+        pm_home_read_note(&store->home);
         rc = open_database(store, err);
         pm_home_leave_gate(&store->home);
     }
@@ -177,8 +180,7 @@ void pm_store_release(pm_store *store)
         return;
     if (store->db)
         close_database(store);
-    rocksdb_readoptions_destroy(store->mapped_reads);
-    rocksdb_readoptions_destroy(store->checked_reads);
+    rocksdb_readoptions_destroy(store->reads);
     rocksdb_options_destroy(store->options);
     pm_home_close(&store->home);
     pthread_mutex_destroy(&store->mutex);
@@ -194,8 +196,8 @@ int pm_store_get(pm_buffer *value, pm_store *store, pm_slice key, pm_error *err)
 {
     char *message = NULL;
     size_t size = 0;
-    char *found = rocksdb_get(store->db, store->checked_reads, (const char *)key.data, key.size,
-                              &size, &message);
+    char *found =
+        rocksdb_get(store->db, store->reads, (const char *)key.data, key.size, &size, &message);
     if (!found)
         return pm_rocks_result(store, message, err);
     pm_buffer_assign(value, pm_slice_at(found, size));
@@ -206,7 +208,7 @@ int pm_store_get(pm_buffer *value, pm_store *store, pm_slice key, pm_error *err)
 int pm_store_scan(pm_store *store, pm_slice prefix, pm_store_visitor visit, void *context,
                   pm_error *err)
 {
-    rocksdb_iterator_t *iterator = rocksdb_create_iterator(store->db, store->checked_reads);
+    rocksdb_iterator_t *iterator = rocksdb_create_iterator(store->db, store->reads);
     rocksdb_iter_seek(iterator, (const char *)prefix.data, prefix.size);
     for (; rocksdb_iter_valid(iterator); rocksdb_iter_next(iterator)) {
         pm_slice key;
@@ -251,20 +253,22 @@ static rocksdb_writebatch_t *batch_of(const pm_buffer *changes)
     return batch;
 }
 
-int pm_store_write(pm_store *store, const pm_buffer *changes, bool sync, pm_error *err)
+int pm_store_write(pm_store *store, const pm_buffer *changes, uint64_t commit, pm_error *err)
 {
     int rc = changes->failed ? pm_fail_memory(err) : pm_rocks_begin_change(store, err);
     if (rc < 0)
         return rc;
     rocksdb_writebatch_t *batch = batch_of(changes);
     rocksdb_writeoptions_t *options = rocksdb_writeoptions_create();
-    rocksdb_writeoptions_set_sync(options, sync);
+    rocksdb_writeoptions_set_sync(options, commit != PM_NO_COMMIT);
     char *message = NULL;
     rocksdb_write(store->db, options, batch, &message);
     rocksdb_writeoptions_destroy(options);
     rocksdb_writebatch_destroy(batch);
 
     store->broken = message != NULL;
+    if (!store->broken && commit != PM_NO_COMMIT && !store->home.unfinished)
+        pm_home_note_commit(&store->home, commit);
     store->unflushed += WRITE_COST + changes->size;
     if (!store->broken && store->unflushed > FLUSH_COST)
         flush_catalog(store);

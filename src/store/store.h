@@ -28,8 +28,11 @@ int pm_store_scan(pm_store *store, pm_slice prefix, pm_store_visitor visit, void
 void pm_changes_put(pm_buffer *changes, pm_slice key, pm_slice value);
 void pm_changes_remove(pm_buffer *changes, pm_slice key);
 
-/* After a failed write its outcome is unknown, so the store refuses every later change. */
-int pm_store_write(pm_store *store, const pm_buffer *changes, bool sync, pm_error *err);
+#define PM_NO_COMMIT UINT64_MAX
+
+/* Changes that make a commit are synced. After a failed write its outcome is unknown, so the store
+ * refuses every later change. */
+int pm_store_write(pm_store *store, const pm_buffer *changes, uint64_t commit, pm_error *err);
 
 /* Part numbers are never used twice. The manifest carries the next one across openings. */
 uint64_t pm_store_next_part(const pm_store *store);

@@ -69,6 +69,15 @@ rm "lib/db/$(find sound/db -name '*.sst' -size +10k -printf '%f\n' -quit)"
 exits 1 search lib ledger
 said damaged
 
+# A library that has been set back is not taken for a sound one.
+rm -r lib
+cp -r sound lib
+exits 0 delete lib r1
+rm -r lib/db
+cp -r sound/db lib
+exits 1 search lib ledger
+said damaged
+
 echo 'Pressmark library, format 99' >sound/pressmark.library
 exits 1 load sound first.jsonl
 said 'format 99'
