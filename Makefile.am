@@ -37,9 +37,10 @@ libengine_la_SOURCES = \
 	src/index/sweep.c src/index/table.c src/index/table.h src/index/term_stream.c \
 	src/index/term_stream.h src/index/term_table.c src/index/term_table.h src/index/transaction.c \
 	src/index/transaction.h \
-	src/input/content.c src/input/content.h src/input/draft.c src/input/draft.h src/input/json.cpp \
-	src/input/json.h src/input/jsonl_reader.c src/input/memory_reader.c src/input/readers.h \
-	src/input/spool.c src/input/spool.h src/input/text_reader.c src/input/walk.c src/input/walk.h \
+	src/input/content.c src/input/content.h src/input/draft.c src/input/draft.h src/input/format.c \
+	src/input/format.h src/input/json.cpp src/input/json.h src/input/jsonl_reader.c \
+	src/input/memory_reader.c src/input/readers.h src/input/spool.c src/input/spool.h \
+	src/input/text_reader.c src/input/walk.c src/input/walk.h \
 	src/load/batch.c src/load/batch.h src/load/collector.c src/load/collector.h \
 	src/load/coordinator.c src/load/coordinator.h src/load/id_rules.c src/load/id_rules.h \
 	src/load/ledger.c src/load/ledger.h src/load/load.c src/load/load.h src/load/pipeline.c \
@@ -47,8 +48,9 @@ libengine_la_SOURCES = \
 	src/load/resolve.h src/load/round.c src/load/round.h src/load/vanished.c \
 	src/query/bm25.c src/query/bm25.h src/query/builder.c src/query/builder.h src/query/execute.c \
 	src/query/execute.h src/query/gather.c src/query/matcher.c src/query/matcher.h \
-	src/query/parse.c src/query/phrase.c src/query/plan.c src/query/plan.h src/query/query.h \
-	src/query/snippet.c src/query/snippet.h src/query/top_hits.c src/query/top_hits.h \
+	src/query/parse.c src/query/phrase.c src/query/phrase.h src/query/plan.c src/query/plan.h \
+	src/query/query.h src/query/snippet.c src/query/snippet.h src/query/top_hits.c \
+	src/query/top_hits.h \
 	src/library/check.c src/library/check.h src/library/check_records.c src/library/check_terms.c \
 	src/library/delete.c src/library/info.c src/library/library.c src/library/library.h \
 	src/library/loading.c src/library/records.c src/library/searching.c

@@ -6,6 +6,7 @@
 /* A key is one of these, and then a name, a source number or an id. */
 #define SOURCE_STATE "p"
 #define SOURCE_NAME "s"
+#define LEAVERS "l"
 #define TOMBSTONES "t"
 
 #define STATE_NUMBERS(state)                                                                       \
@@ -71,6 +72,18 @@ void pm_catalog_put_source_name(pm_buffer *changes, uint64_t source, pm_slice na
 {
     uint64_t number = __builtin_bswap64(source);
     put(changes, SOURCE_NAME, pm_slice_at(&number, sizeof number), name);
+}
+
+int pm_catalog_find_leavers(pm_buffer *leavers, pm_store *store, uint64_t source, pm_error *err)
+{
+    int rc = get(leavers, store, LEAVERS, pm_slice_at(&source, sizeof source), err);
+    return PM_MIN(rc, 0);
+}
+
+void pm_catalog_put_leavers(pm_buffer *changes, uint64_t source, const pm_buffer *leavers)
+{
+    put(changes, LEAVERS, pm_slice_at(&source, sizeof source), pm_buffer_slice(leavers));
+    changes->failed |= leavers->failed;
 }
 
 int pm_catalog_find_tombstones(pm_buffer *tombstones, pm_store *store, pm_slice id, pm_error *err)

@@ -23,6 +23,10 @@ void pm_catalog_put_source(pm_buffer *changes, pm_slice name, const pm_source_st
 int pm_catalog_source_name(pm_buffer *name, pm_store *store, uint64_t source, pm_error *err);
 void pm_catalog_put_source_name(pm_buffer *changes, uint64_t source, pm_slice name);
 
+/* The pm_order of each record that has left the source, and was kept. */
+int pm_catalog_find_leavers(pm_buffer *leavers, pm_store *store, uint64_t source, pm_error *err);
+void pm_catalog_put_leavers(pm_buffer *changes, uint64_t source, const pm_buffer *leavers);
+
 /* Keeps a deleted record out when its source is read again. An id may have several. */
 typedef struct {
     uint64_t source, content_hash;

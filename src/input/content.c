@@ -74,71 +74,6 @@ static int read_head(pm_content *content, const pm_source *source, pm_error *err
     return rc;
 }
 
-pm_format pm_format_named(const char *name)
-{
-    static const struct {
-        const char *name;
-        pm_format format;
-    } names[] = {{"jsonl", PM_FORMAT_JSONL},
-                 {"ndjson", PM_FORMAT_JSONL},
-                 {"jsonlines", PM_FORMAT_JSONL},
-                 {"text", PM_FORMAT_TEXT},
-                 {"txt", PM_FORMAT_TEXT}};
-    for (size_t i = 0; i < PM_LENGTH(names); i++) {
-        if (strcasecmp(name, names[i].name) == 0)
-            return names[i].format;
-    }
-    return PM_FORMAT_UNKNOWN;
-}
-
-static size_t skip_any(pm_slice text, size_t at, const char *skipped)
-{
-    while (at < text.size && text.data[at] && strchr(skipped, text.data[at]))
-        at++;
-    return at;
-}
-
-static bool has_at(pm_slice text, size_t at, char wanted)
-{
-    return at < text.size && text.data[at] == (uint8_t)wanted;
-}
-
-static int choose_format(pm_content *content, const char *name, pm_error *err)
-{
-    pm_slice head = {content->bytes.data, PM_MIN(content->bytes.size, PM_SHARD_SIZE)};
-    const char *dot = strrchr(name, '.');
-    content->format = content->options->format;
-    if (content->format != PM_FORMAT_UNKNOWN)
-        return 0;
-    content->format = pm_format_named(dot ? dot + 1 : "");
-    if (content->format == PM_FORMAT_JSONL)
-        return 0;
-    if (memchr(head.data, '\0', head.size)) {
-        if (content->format == PM_FORMAT_TEXT)
-            return pm_fail(err, PM_EINVAL,
-                           "it holds NUL bytes; if it is UTF-16, name that with --encoding, and "
-                           "if it is text all the same, say so with --format text");
-        content->format = PM_FORMAT_BINARY;
-    }
-    if (content->format != PM_FORMAT_UNKNOWN)
-        return 0;
-
-    size_t first = skip_any(head, 0, " \t\r\n");
-    bool is_object = has_at(head, first, '{');
-    if (is_object && has_at(head, skip_any(head, first + 1, " \t"), '"')) {
-        content->format = PM_FORMAT_JSONL;
-        return 0;
-    }
-    content->format = PM_FORMAT_TEXT;
-    size_t second = skip_any(head, first + 1, " \t\r\n");
-    if (is_object ? has_at(head, second, '"')
-                  : has_at(head, first, '[') && has_at(head, second, '{'))
-        return pm_fail(err, PM_EINVAL,
-                       "JSON, but not JSON Lines, which has one object on each line; convert it "
-                       "with jq -c, or load it as text with --format text");
-    return 0;
-}
-
 int pm_content_open(pm_content *content, const pm_source *source, const pm_content_options *options,
                     pm_error *err)
 {
@@ -155,7 +90,10 @@ int pm_content_open(pm_content *content, const pm_source *source, const pm_conte
     if (pm_slice_starts(content->bytes, PM_BYTE_ORDER_MARK))
         content->bytes = pm_slice_from(content->bytes, PM_BYTE_ORDER_MARK.size);
     content->encoding = encoding;
-    return choose_format(content, source->name, err);
+    content->format = options->format;
+    if (content->format != PM_FORMAT_UNKNOWN)
+        return 0;
+    return pm_format_detect(&content->format, source, content->bytes, err);
 }
 
 void pm_content_close(pm_content *content)

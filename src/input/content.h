@@ -6,16 +6,11 @@
 #ifndef PM_INPUT_CONTENT_H
 #define PM_INPUT_CONTENT_H
 
+#include "input/format.h"
 #include "input/spool.h"
-#include "input/walk.h"
 #include "text/charset.h"
 
 #define PM_SHARD_SIZE PM_MIB
-
-typedef enum { PM_FORMAT_UNKNOWN, PM_FORMAT_JSONL, PM_FORMAT_TEXT, PM_FORMAT_BINARY } pm_format;
-
-/* PM_FORMAT_UNKNOWN for a name that is not a reader's. */
-pm_format pm_format_named(const char *name);
 
 typedef struct {
     pm_format format;     /* PM_FORMAT_UNKNOWN: tell from the name and the content */

@@ -33,7 +33,8 @@ static void set_name(pm_draft *draft, pm_draft_value *value, pm_slice name)
 
 void pm_draft_add(pm_draft *draft, pm_slice name, pm_slice text, pm_value_kind kind)
 {
-    pm_draft_value *value = pm_buffer_extend(&draft->values, sizeof *value);
+    pm_draft_value *value =
+        pm_draft_is_too_large(draft) ? NULL : pm_buffer_extend(&draft->values, sizeof *value);
     if (!value)
         return;
     *value = (pm_draft_value){.text = text, .kind = kind};
@@ -172,8 +173,10 @@ static int check_limits(const pm_draft *draft, pm_error *err)
 
 int pm_draft_finish(pm_draft *draft, const pm_id_rules *rules, pm_error *err)
 {
-    if (draft->size > PM_RECORD_LIMIT)
-        return pm_fail(err, PM_ELIMIT, "the record is larger than the limit of 1 GiB");
+    if (pm_draft_is_too_large(draft))
+        return pm_fail(
+            err, PM_ELIMIT,
+            "the record is past a limit: 1 GiB, a million values, or 32 MiB of field names");
     if (!pm_buffer_reserve(&draft->values, sizeof(pm_draft_value)))
         return pm_fail_memory(err);
     pm_slice id;

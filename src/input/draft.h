@@ -9,6 +9,9 @@
 /* Positions are 31-bit numbers. */
 #define PM_RECORD_LIMIT (1024 * PM_MIB)
 
+/* These bound the memory of a draft. */
+enum { PM_VALUE_LIMIT = 1000 * 1000, PM_NAMES_LIMIT = 32 << 20 };
+
 typedef struct {
     pm_slice text;
     pm_value_kind kind;
@@ -38,6 +41,13 @@ void pm_draft_free(pm_draft *draft);
 
 /* Both are UTF-8. The name is copied; the text must stay where it is until the draft is sent. */
 void pm_draft_add(pm_draft *draft, pm_slice name, pm_slice text, pm_value_kind kind);
+
+/* Past a limit, a draft takes no more values, and will be rejected. */
+static inline bool pm_draft_is_too_large(const pm_draft *draft)
+{
+    return draft->size > PM_RECORD_LIMIT || draft->names.size > PM_NAMES_LIMIT ||
+           draft->values.size > PM_VALUE_LIMIT * sizeof(pm_draft_value);
+}
 
 /* Settles the id, derives the year, and brings the values of each field together. Fails with
  * PM_ENOMEM, or with another code and the reason why the record is rejected. */

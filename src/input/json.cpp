@@ -126,7 +126,7 @@ const char *describe(error_code error)
     case simdjson::DEPTH_ERROR:
         return "nested more deeply than the limit of 64 levels";
     case simdjson::CAPACITY:
-        return "the record is larger than the limit of 1 GiB";
+        return "the record is too large";
     default:
         return "malformed JSON: a comma, colon, quote or bracket is missing or misplaced";
     }

@@ -7,7 +7,7 @@ static bool add_value(void *context, const pm_value *value, size_t name_size)
     /* One byte past the limit is enough to have the record rejected for it. */
     pm_draft_add(draft, pm_slice_at(value->name, PM_MIN(name_size, PM_FIELD_NAME_LIMIT + 1)),
                  pm_slice_at(value->text, value->size), value->kind);
-    return draft->size <= PM_RECORD_LIMIT;
+    return !pm_draft_is_too_large(draft);
 }
 
 /* Files that were joined end to end have a byte-order mark wherever one of them began, and a DOS
@@ -32,6 +32,8 @@ int pm_read_json_line(pm_draft *draft, pm_json *json, pm_slice line, uint8_t *ro
     const char *reason = "out of memory";
     int rc =
         pm_json_read(json, (const char *)line.data, line.size, room, add_value, draft, &reason);
+    if (pm_draft_is_too_large(draft))
+        return 1; /* pm_draft_finish() rejects it */
     if (rc == PM_EINVAL && memmem(line.data, line.size, "}\r{", 3))
         reason = "its lines end with CR alone; save it with LF or CRLF";
     return rc < 0 ? pm_fail(err, rc, "%s", reason) : 1;

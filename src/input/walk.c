@@ -135,13 +135,31 @@ static int examine(pm_source *source, pm_walk *walk, bool named, pm_error *why)
     return 1;
 }
 
+/* A file has one path however it is reached: its folder's real path, and its own name even if that
+ * is a link. /dev/stdin and its like are only ways to another file, or to a pipe with no path. */
+static char *canonical_path(const char *path)
+{
+    struct stat status;
+    const char *slash = strrchr(path, '/');
+    char *real = NULL;
+    if (strcmp(path, "/dev/stdin") == 0 || strncmp(path, "/dev/fd/", 8) == 0 ||
+        stat(path, &status) < 0 || S_ISDIR(status.st_mode)) {
+        real = realpath(path, NULL);
+    } else {
+        char *parent = slash ? strndup(path, (size_t)(slash + 1 - path)) : strdup(".");
+        char *real_parent = parent ? realpath(parent, NULL) : NULL;
+        real = real_parent ? pm_path_join(real_parent, slash ? slash + 1 : path) : NULL;
+        free(real_parent);
+        free(parent);
+    }
+    return real ? real : strdup(path);
+}
+
 static int next_argument(pm_source *source, pm_walk *walk, pm_error *why)
 {
     const char *argument = walk->arguments[walk->next++];
     bool is_standard_input = strcmp(argument, PM_STANDARD_INPUT) == 0;
-    source->path = is_standard_input ? NULL : realpath(argument, NULL);
-    if (!source->path)
-        source->path = strdup(argument); /* a pipe such as /dev/fd/63 has no real path */
+    source->path = is_standard_input ? strdup(argument) : canonical_path(argument);
     if (!source->path)
         return pm_fail_memory(why);
     if (!is_standard_input)
@@ -159,6 +177,11 @@ static int next_in_folder(pm_source *source, pm_walk *walk, pm_error *why)
     }
     const char *name = PM_ITEMS(char *, &inner->sorted)[inner->next++];
     source->path = pm_path_join(inner->path, name);
+    if (source->path && name[0] != '.' && pm_slice_ends(pm_slice_of(name), pm_slice_of("/"))) {
+        char *joined = source->path;
+        source->path = canonical_path(joined);
+        free(joined);
+    }
     if (!source->path)
         return pm_fail_memory(why);
     return name[0] == '.' ? skip(source, "hidden", why) : examine(source, walk, false, why);

@@ -89,6 +89,8 @@ static int deliver(pm_collector *collector, const pm_shard *shard, uint64_t plac
                            .flags = draft->id_is_derived ? PM_RECORD_DERIVED_ID : 0};
     if (library_has(library_of(collector), &head))
         head.flags |= PM_RECORD_SIGHTING;
+    if (draft->id_is_derived && load->id_field.size)
+        pm_ledger_add(&job->without_id, 1);
     collector->records++;
     return send_record(collector, &head, err);
 }

@@ -92,9 +92,10 @@ static int report_conflict(pm_round *round, pm_slice id, const pm_claim *holder,
     int rc = describe_holder(&origin, round, holder, err);
     id.size = pm_char_boundary(id, SHOWN_ID_SIZE);
     pm_buffer_printf(&reason,
-                     "the id '%.*s' belongs to another record, from %s; keep both with "
+                     "the id '%.*s' belongs to another record, from %s; keep both %swith "
                      "--id-prefix, or let the later win with --replace",
-                     PM_SLICE_ARGS(id), pm_buffer_string(&origin));
+                     PM_SLICE_ARGS(id), pm_buffer_string(&origin),
+                     holder->source == loser->source ? "by loading this one apart " : "");
     pm_round_reject(round, pm_round_job_of(round, loser->order), loser->order.place,
                     pm_buffer_string(&reason));
     pm_buffer_free(&origin);
@@ -138,6 +139,8 @@ int pm_judge_id(pm_resolver *resolver, pm_slice id, pm_claim *claims, size_t cou
             holder = claim;
         } else if (claim->content_hash == holder->content_hash) {
             ++*(claim == own && holder == &stored ? &counts->unchanged : &counts->duplicate);
+            pm_ledger_add(&pm_round_job_of(round, claim->order)->held_elsewhere,
+                          claim->source != holder->source);
         } else if (claim == own || (round->load->options->flags & PM_LOAD_REPLACE)) {
             counts->replaced++;
             /* A claim like the stored record came without a body, and the stored one serves. */

@@ -94,7 +94,7 @@ static uint64_t hash_options(const pm_load_state *load)
     const pm_load_options *options = load->options;
     const pm_slice texts[] = {load->id_field, pm_slice_of(options->id_prefix),
                               pm_slice_of(options->encoding)};
-    uint64_t hash = load->content.format << 1 | (options->flags & PM_LOAD_REPLACE);
+    uint64_t hash = (uint64_t)load->content.format << 1 | (options->flags & PM_LOAD_REPLACE);
     for (size_t i = 0; i < PM_LENGTH(texts); i++)
         hash = pm_hash_wide(texts[i], hash).low;
     return hash;

@@ -1,11 +1,13 @@
 #include "load/round.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-/* A round ends after this many sources, or once they are several times the memory: a crash then
- * costs little, and each commit still writes full segments. */
-enum { SOURCE_LIMIT = 1 << 16, MEMORIES_PER_ROUND = 4 };
-#define SMALLEST_ROUND (1024 * PM_MIB)
+/* A round ends after this many sources or bytes, so that a crash costs little. Neither depends on
+ * the machine: where a round ends can show in how a conflict is counted. */
+enum { SOURCE_LIMIT = 1 << 16 };
+#define BYTE_LIMIT (4096 * PM_MIB)
 
 static int add_job(pm_round *round, pm_job *job, pm_error *err)
 {
@@ -37,7 +39,9 @@ static int consider_file(pm_round *round, pm_job *job, pm_interner *names, pm_er
     if (found < 0)
         return found;
     job->read_before = found;
-    if (!found || !job->state.settled || (load->options->flags & PM_LOAD_FORCE) ||
+    /* With --replace a file must speak even if it is unchanged, or an earlier one would win. */
+    if (!found || !job->state.settled ||
+        (load->options->flags & (PM_LOAD_FORCE | PM_LOAD_REPLACE)) ||
         job->state.options_hash != load->options_hash ||
         memcmp(&job->state.stamp, &job->source.stamp, sizeof job->state.stamp) != 0)
         return add_job(round, job, err);
@@ -85,7 +89,7 @@ int pm_round_begin(pm_round *round, pm_load_state *load, pm_store *store, pm_err
     if (rc == 0 && load->input->records)
         return take_records(round, err);
     pm_interner names = {0};
-    uint64_t enough = load->bytes_found + PM_MAX(MEMORIES_PER_ROUND * load->memory, SMALLEST_ROUND);
+    uint64_t enough = load->bytes_found + BYTE_LIMIT;
     while (rc == 0 && !load->ended && load->bytes_found < enough &&
            pm_interner_count(&names) < SOURCE_LIMIT)
         rc = consider_next(round, &names, err);
@@ -136,6 +140,17 @@ static uint64_t number_place(void *context, const pm_subject *subject)
     return pm_job_line_number(job, subject->place);
 }
 
+static void note_missing_ids(pm_load_state *load, const pm_job *job)
+{
+    char text[256];
+    snprintf(text, sizeof text,
+             "%" PRIu64
+             " of its records lack the field '%.100s', and got ids made from their content",
+             job->without_id, load->options->id_field);
+    pm_subject subject = pm_job_subject(job, PM_WHOLE_SOURCE);
+    pm_ledger_note(&load->ledger, &subject, text);
+}
+
 int pm_round_commit(pm_round *round, pm_error *err)
 {
     pm_buffer *changes = &round->transaction.changes;
@@ -144,7 +159,12 @@ int pm_round_commit(pm_round *round, pm_error *err)
         pm_slice name = pm_slice_of(job->source.name);
         if (!job->read_before && job->source.kind != PM_SOURCE_MEMORY)
             pm_catalog_put_source_name(changes, job->state.source, name);
-        job->state.settled = !job->rejected && !job->source.just_changed && !job->skipped;
+        job->state.settled =
+            !job->rejected && !job->source.just_changed && !job->skipped && !job->held_elsewhere;
+        if (!job->rejected && (job->left_before.size || job->left_now.size || job->left_now.failed))
+            pm_catalog_put_leavers(changes, job->state.source, &job->left_now);
+        if (job->without_id)
+            note_missing_ids(round->load, job);
         if (job->source.kind == PM_SOURCE_FILE)
             pm_catalog_put_source(changes, name, &job->state);
     }
@@ -157,6 +177,8 @@ void pm_round_end(pm_round *round)
     for (size_t i = 0; i < pm_round_size(round); i++) {
         pm_source_free(&pm_round_job(round, i)->source);
         pm_buffer_free(&pm_round_job(round, i)->lines_before);
+        pm_buffer_free(&pm_round_job(round, i)->left_before);
+        pm_buffer_free(&pm_round_job(round, i)->left_now);
     }
     pm_buffer_free(&round->jobs);
     pm_transaction_end(&round->transaction);

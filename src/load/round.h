@@ -33,8 +33,11 @@ typedef struct {
     pm_source_state state; /* as it will be remembered */
     bool read_before, skipped, is_one_record;
     uint64_t rejected;
-    uint64_t kept, vanished; /* of the records that it had put in the library */
-    pm_buffer lines_before;  /* uint64_t, by shard; until the reading ends, the shard's own lines */
+    uint64_t without_id;     /* records that lack the field named for ids */
+    uint64_t held_elsewhere; /* duplicates of another source's records, which may yet change */
+    uint64_t kept, vanished; /* of the records that it held when it was last read */
+    pm_buffer left_before, left_now; /* pm_order: records of the library that have left it */
+    pm_buffer lines_before; /* uint64_t, by shard; until the reading ends, the shard's own lines */
 } pm_job;
 
 typedef struct {

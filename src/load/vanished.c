@@ -5,6 +5,11 @@
 
 enum { RANGES_PER_PARTITION = 4 };
 
+static int in_load_order(const void *a, const void *b)
+{
+    return pm_order_compare(*(const pm_order *)a, *(const pm_order *)b);
+}
+
 int pm_resolver_init(pm_resolver *resolver, pm_round *round, pm_error *err)
 {
     const pm_snapshot *library = round->transaction.base;
@@ -17,6 +22,10 @@ int pm_resolver_init(pm_resolver *resolver, pm_round *round, pm_error *err)
         pm_job *job = pm_round_job(round, i);
         if (!job->read_before)
             continue;
+        int rc = pm_catalog_find_leavers(&job->left_before, library->store, job->state.source, err);
+        if (rc < 0)
+            return rc;
+        pm_buffer_sort(&job->left_before, sizeof(pm_order), in_load_order);
         pm_slice source = pm_slice_at(&job->state.source, sizeof job->state.source);
         ready &= pm_intern(&resolver->reread_sources, source) != PM_NOT_INTERNED;
         PM_PUSH(pm_job *, &resolver->reread_jobs, job);
@@ -52,7 +61,7 @@ void pm_resolver_note_held(pm_resolver *resolver, pm_address record, pm_job *job
 }
 
 static void visit_vanished(pm_resolver *resolver, unsigned index,
-                           void (*visit)(pm_load_report *counts, pm_job *job, pm_address record))
+                           void (*visit)(pm_round *round, pm_job *job, pm_address record))
 {
     pm_segment *segment = pm_snapshot_segment(resolver->round->transaction.base, index);
     const uint64_t *held = resolver->still_held[index];
@@ -65,28 +74,40 @@ static void visit_vanished(pm_resolver *resolver, unsigned index,
             job = pm_interner_find(&resolver->reread_sources, pm_slice_at(&source, sizeof source));
         last_source = source;
         if (job != PM_NOT_INTERNED && !pm_bit_test(held, doc) && pm_segment_is_live(segment, doc))
-            visit(&resolver->round->load->ledger.counts,
-                  PM_ITEMS(pm_job *, &resolver->reread_jobs)[job], (pm_address){segment, doc});
+            visit(resolver->round, PM_ITEMS(pm_job *, &resolver->reread_jobs)[job],
+                  (pm_address){segment, doc});
     }
 }
 
-static void count(pm_load_report *counts, pm_job *job, pm_address record)
+static bool had_left(const pm_job *job, pm_order order)
 {
-    (void)counts;
-    (void)record;
-    pm_ledger_add(&job->vanished, 1);
+    return job->left_before.size &&
+           bsearch(&order, job->left_before.data, PM_COUNT(pm_order, &job->left_before),
+                   sizeof order, in_load_order);
+}
+
+static void count(pm_round *round, pm_job *job, pm_address record)
+{
+    (void)round;
+    pm_ledger_add(&job->vanished, !had_left(job, pm_rows_order(&record.segment->rows, record.doc)));
 }
 
 /* A row without an id gets a new one when it is corrected, and must not then appear twice. Its old
- * self goes only if the file is plainly still the same file. */
-static void settle(pm_load_report *counts, pm_job *job, pm_address record)
+ * self goes only if the file is plainly still the same file. What was kept once stays kept. */
+static void settle(pm_round *round, pm_job *job, pm_address record)
 {
-    bool goes =
-        !job->rejected && job->kept > job->vanished &&
-        (pm_rows_number(&record.segment->rows, PM_ROW_FLAGS, record.doc) & PM_RECORD_DERIVED_ID);
-    if (goes)
+    const pm_rows *rows = &record.segment->rows;
+    pm_order order = pm_rows_order(rows, record.doc);
+    if (!job->rejected && job->kept > job->vanished && !had_left(job, order) &&
+        (pm_rows_number(rows, PM_ROW_FLAGS, record.doc) & PM_RECORD_DERIVED_ID)) {
         pm_segment_delete(record.segment, record.doc);
-    pm_ledger_add(goes ? &counts->removed : &counts->absent, 1);
+        pm_ledger_add(&round->load->ledger.counts.removed, 1);
+        return;
+    }
+    pm_ledger_add(&round->load->ledger.counts.absent, 1);
+    pthread_mutex_lock(&round->transaction.mutex);
+    pm_buffer_append(&job->left_now, &order, sizeof order);
+    pthread_mutex_unlock(&round->transaction.mutex);
 }
 
 int pm_count_vanished(void *resolver, unsigned segment, pm_error *err)

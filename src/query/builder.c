@@ -158,17 +158,16 @@ static uint32_t build_word(pm_builder *builder, run words)
 
 static uint32_t build_prefix(pm_builder *builder, run words)
 {
-    size_t begun = pm_begin_group(builder);
-    pm_add_child(builder, build_phrase(builder, part_of(words, 0, words.count - 1), 0),
-                 PM_REQUIRED);
+    for (size_t i = 0; i + 1 < words.count; i++)
+        add_term(builder, fold_word(builder, words, i));
     pm_slice term = fold_word(builder, words, words.count - 1);
     if (term.size > PM_TERM_KEPT - 4 && !builder->error.code)
         pm_error_set(&builder->error, PM_ELIMIT, "a prefix is longer than the limit of %d bytes",
                      PM_TERM_KEPT - 4);
     add_term(builder, term);
-    pm_leaf leaf = {.kind = PM_LEAF_PREFIX, .term_count = 1, .field = words.field};
-    pm_add_child(builder, add_leaf(builder, leaf), PM_REQUIRED);
-    return pm_end_group(builder, begun, false);
+    return add_leaf(builder, (pm_leaf){.kind = PM_LEAF_PREFIX,
+                                       .term_count = (uint32_t)words.count,
+                                       .field = words.field});
 }
 
 static bool is_solo(run words, size_t index)

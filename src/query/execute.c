@@ -306,7 +306,7 @@ static void search_segment(search *s)
         return;
     s->window.segment = segment;
     s->window.bounder = pm_bounder_for(s->plan->model, segment);
-    pm_strings_open(&s->window.ids, &segment->rows.ids);
+    pm_strings_open(&s->window.scratch.ids, &segment->rows.ids);
     for (uint32_t i = 0; i < s->leaf_count; i++) {
         const pm_leaf *leaf = pm_query_leaf(query, i);
         pm_matcher_open(&s->matchers[i], s->plan, s->segment_index, leaf,
@@ -344,7 +344,8 @@ static int execute(pm_top_hits *top, uint64_t *count, const pm_plan *plan, pm_er
     s->leaves = calloc(s->leaf_count, sizeof *s->leaves);
     s->by_bound = malloc(s->leaf_count * sizeof *s->by_bound);
     s->matched = calloc(nodes, sizeof *s->matched);
-    s->window.starts = s->window.positions = s->window.ends = (pm_buffer){0};
+    s->window.scratch.starts = s->window.scratch.positions = s->window.scratch.ends =
+        (pm_buffer){0};
     bool ready = s->matchers && s->cursors && s->leaves && s->by_bound && s->matched;
     for (uint32_t i = 0; ready && i < s->leaf_count; i++)
         s->by_bound[i] = i;
@@ -353,11 +354,7 @@ static int execute(pm_top_hits *top, uint64_t *count, const pm_plan *plan, pm_er
         search_segment(s);
     *count = s->count;
 
-    pm_buffer *buffers[] = {&s->window.starts, &s->window.positions, &s->window.ends};
-    for (size_t i = 0; i < PM_LENGTH(buffers); i++) {
-        ready &= !buffers[i]->failed;
-        pm_buffer_free(buffers[i]);
-    }
+    ready &= pm_phrase_scratch_free(&s->window.scratch);
     free(s->matchers);
     free(s->cursors);
     free(s->leaves);

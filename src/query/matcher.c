@@ -10,17 +10,14 @@ void pm_matcher_open(pm_matcher *matcher, const pm_plan *plan, size_t segment_in
     const pm_segment *segment = pm_snapshot_segment(plan->library, segment_index);
     const pm_lookup *lookups = pm_plan_lookup(plan, segment_index, leaf->first_term);
     matcher->leaf = leaf;
-    matcher->field = pm_leaf_field(plan->query, leaf, segment);
-    matcher->cursors = cursors;
-    matcher->lead = 0;
+    matcher->words = (pm_phrase){cursors, leaf->term_count, 0, leaf->slop,
+                                 pm_leaf_field(plan->query, leaf, segment)};
     matcher->gathered = (const pm_posting *)pm_buffer_slice(&lookups->gathered).data;
     matcher->gathered_end = matcher->gathered + PM_COUNT(pm_posting, &lookups->gathered);
-    bool possible = leaf->field == PM_NONE || matcher->field != PM_NONE;
-    for (uint32_t i = 0; i < leaf->term_count; i++) {
+    bool possible = leaf->field == PM_NONE || matcher->words.field != PM_NONE;
+    for (uint32_t i = 0; i < leaf->term_count; i++)
         pm_segment_cursor(&cursors[i], segment, possible ? &lookups[i].list : &absent);
-        if (lookups[i].list.doc_count < lookups[matcher->lead].list.doc_count)
-            matcher->lead = i;
-    }
+    pm_phrase_choose_lead(&matcher->words);
 }
 
 static void skip_gathered(pm_matcher *matcher, uint32_t from)
@@ -36,7 +33,7 @@ uint32_t pm_matcher_first(pm_matcher *matcher, uint32_t from)
         return matcher->gathered < matcher->gathered_end ? matcher->gathered->doc : PM_NO_DOC;
     }
     /* Seeking decodes a block, which is wasted if the window is then pruned. */
-    pm_cursor *lead = &matcher->cursors[matcher->lead];
+    pm_cursor *lead = &matcher->words.cursors[matcher->words.lead];
     bool dense = lead->skips &&
                  (uint64_t)lead->term.doc_count * PM_WINDOW >= (uint64_t)lead->doc_limit * DENSE;
     return dense ? PM_MAX(lead->doc, from) : pm_cursor_seek(lead, from);
@@ -63,7 +60,7 @@ float pm_matcher_bound(const pm_matcher *matcher, const pm_window *window)
     /* A phrase occurs no more often than any of its words; a loose one, than its first. */
     float bound = PM_BOUND_MARGIN;
     for (uint32_t i = 0; i < (matcher->leaf->slop ? 1 : matcher->leaf->term_count); i++) {
-        float word_bound = cursor_bound(&matcher->cursors[i], window);
+        float word_bound = cursor_bound(&matcher->words.cursors[i], window);
         bound = PM_MIN(bound, word_bound);
     }
     return bound;
@@ -109,7 +106,7 @@ PM_INLINE void load_block(pm_matcher *matcher, pm_cursor *cursor, uint32_t start
 PM_KERNEL static void load_list(pm_matcher *matcher, const pm_window *window,
                                 const pm_window_bits *wanted, float floor)
 {
-    pm_cursor *cursor = matcher->cursors;
+    pm_cursor *cursor = matcher->words.cursors;
     uint32_t start = window->start;
     uint32_t block = cursor->block;
     for (size_t bit = 0; (bit = pm_bit_next(wanted->words, bit, PM_WINDOW)) < PM_WINDOW;) {
@@ -126,21 +123,12 @@ PM_KERNEL static void load_list(pm_matcher *matcher, const pm_window *window,
     }
 }
 
-/* `doc` if every word of the phrase is in it; otherwise a later record, before which none has all.
- */
-PM_INLINE uint32_t align_cursors(pm_matcher *matcher, uint32_t doc)
-{
-    uint32_t found = pm_cursor_seek(&matcher->cursors[matcher->lead], doc);
-    for (uint32_t i = 0; found == doc && i < matcher->leaf->term_count; i++)
-        found = pm_cursor_seek(&matcher->cursors[i], doc);
-    return found;
-}
-
 static void load_phrase(pm_matcher *matcher, pm_window *window, const pm_window_bits *wanted)
 {
     for (size_t bit = 0; (bit = pm_bit_next(wanted->words, bit, PM_WINDOW)) < PM_WINDOW;) {
-        size_t found = align_cursors(matcher, window->start + (uint32_t)bit) - window->start;
-        uint32_t freq = found == bit ? pm_phrase_freq(matcher, window) : 0;
+        size_t found =
+            pm_phrase_align(&matcher->words, window->start + (uint32_t)bit) - window->start;
+        uint32_t freq = found == bit ? pm_phrase_freq(&matcher->words, &window->scratch) : 0;
         if (freq > 0)
             add_match(matcher, (uint32_t)bit, freq);
         bit = PM_MAX(found, bit + 1);

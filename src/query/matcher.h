@@ -2,6 +2,7 @@
 #ifndef PM_QUERY_MATCHER_H
 #define PM_QUERY_MATCHER_H
 
+#include "query/phrase.h"
 #include "query/plan.h"
 
 enum { PM_WINDOW = 2048, PM_WINDOW_WORDS = PM_WINDOW / 64 };
@@ -16,15 +17,12 @@ typedef struct {
     pm_segment *segment;
     pm_bounder bounder;
     uint32_t start; /* the window's first record; windows only move forward */
-    pm_strings ids;
-    pm_buffer starts, positions, ends; /* working memory for phrases */
+    pm_phrase_scratch scratch;
 } pm_window;
 
 typedef struct {
     const pm_leaf *leaf;
-    uint32_t field;
-    pm_cursor *cursors; /* one for each term; given by the owner */
-    uint32_t lead;      /* the cursor with the fewest records */
+    pm_phrase words; /* its cursors are given by the owner */
     const pm_posting *gathered, *gathered_end;
 
     /* Its records in the window, from pm_matcher_load(). */
@@ -47,8 +45,5 @@ float pm_matcher_bound(const pm_matcher *matcher, const pm_window *window);
  * for a weight of 1, would be below `floor`. */
 void pm_matcher_load(pm_matcher *matcher, pm_window *window, const pm_window_bits *wanted,
                      float floor);
-
-/* How often a phrase occurs in the record on which all its cursors stand. */
-uint32_t pm_phrase_freq(const pm_matcher *matcher, pm_window *window);
 
 #endif

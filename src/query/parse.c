@@ -96,23 +96,61 @@ static bool names_id(const parser *p, uint32_t field)
            pm_slice_equal(pm_interner_string(&p->builder.query->strings, field), pm_slice_of("id"));
 }
 
-/* Takes "NAME:" if the library has such a field and something follows it. */
-static uint32_t take_field(parser *p)
+/* What follows an opening quote, up to the closing one; its `data` is NULL if there is none. */
+static pm_slice quoted_text(pm_slice text)
 {
-    pm_slice chunk = peek_chunk(p);
-    const uint8_t *colon = memchr(chunk.data, ':', chunk.size);
-    pm_slice name = {chunk.data, colon ? (size_t)(colon - chunk.data) : 0};
-    pm_slice after = pm_slice_from(p->rest, colon ? name.size + 1 : p->rest.size);
-    if (name.size == 0 || after.size == 0 || space_size(after))
+    text = pm_slice_from(text, quote_size(text));
+    pm_slice end = text;
+    while (end.size > 0 && !quote_size(end))
+        end = pm_slice_from(end, 1);
+    return end.size ? pm_slice_at(text.data, text.size - end.size) : (pm_slice){0};
+}
+
+static pm_slice rest_from(const parser *p, const uint8_t *at)
+{
+    return pm_slice_from(p->rest, (size_t)(at - p->rest.data));
+}
+
+/* Whether `at` is a colon that something follows directly. */
+static bool ends_field_name(pm_slice at)
+{
+    return at.size > 1 && *at.data == ':' && !space_size(pm_slice_from(at, 1));
+}
+
+/* Moves past the colon if the library has such a field. */
+static uint32_t try_field(parser *p, pm_slice name, pm_slice colon)
+{
+    if (!ends_field_name(colon))
         return PM_NONE;
     pm_slice key = pm_field_key(&p->key, name);
-    if (pm_slice_equal(key, pm_slice_of("id")) || pm_snapshot_has_field(p->library, key)) {
-        p->rest = after;
-        return pm_build_string(&p->builder, key);
+    if (!pm_slice_equal(key, pm_slice_of("id")) && !pm_snapshot_has_field(p->library, key))
+        return PM_NONE;
+    p->rest = pm_slice_from(colon, 1);
+    return pm_build_string(&p->builder, key);
+}
+
+/* Takes NAME: or "NAME":. A name may have colons of its own, as dc:title has. */
+static uint32_t take_field(parser *p)
+{
+    pm_slice name = quote_size(p->rest) ? quoted_text(p->rest) : (pm_slice){0};
+    if (name.data) {
+        pm_slice quote = rest_from(p, name.data + name.size);
+        return try_field(p, name, pm_slice_from(quote, quote_size(quote)));
+    }
+    pm_slice chunk = peek_chunk(p);
+    name.size = 0;
+    for (size_t size = PM_MIN(chunk.size, PM_FIELD_NAME_LIMIT); size-- > 1;) {
+        pm_slice colon = pm_slice_from(p->rest, size);
+        uint32_t field = try_field(p, pm_slice_at(chunk.data, size), colon);
+        if (field != PM_NONE)
+            return field;
+        if (ends_field_name(colon) && !strchr("/:", colon.data[1]) && colon.data[-1] != ':')
+            name = pm_slice_at(chunk.data, size);
     }
     pm_buffer *hint = &p->builder.query->hint;
-    if (hint->size == 0 && *name.data > '9' && !strchr("/:", *after.data))
-        pm_buffer_printf(hint, "the library has no field '%.*s', so '%.*s' was read as words",
+    if (hint->size == 0 && name.size > 0 && *name.data > '9')
+        pm_buffer_printf(hint,
+                         "the library has no field '%.*s' to search, so '%.*s' was read as words",
                          PM_SLICE_ARGS(name), PM_SLICE_ARGS(chunk));
     return PM_NONE;
 }
@@ -131,14 +169,12 @@ static uint32_t take_slop(parser *p)
 /* A quote that is never closed is passed over. */
 static uint32_t parse_phrase(parser *p, uint32_t field)
 {
+    pm_slice text = quoted_text(p->rest);
     advance(p, quote_size(p->rest));
-    pm_slice end = p->rest;
-    while (end.size > 0 && !quote_size(end))
-        end = pm_slice_from(end, 1);
-    if (end.size == 0)
+    if (!text.data)
         return PM_NONE;
-    pm_slice text = {p->rest.data, p->rest.size - end.size};
-    advance(p, text.size + quote_size(end));
+    advance(p, text.size);
+    advance(p, quote_size(p->rest));
     uint32_t slop = take_slop(p);
     return names_id(p, field) ? pm_build_id(&p->builder, text)
                               : pm_build_phrase(&p->builder, text, field, slop);
@@ -154,13 +190,19 @@ static uint32_t parse_words(parser *p, uint32_t field)
 }
 
 static clause parse_sequence(parser *p, uint32_t field);
+static clause parse_unary(parser *p, uint32_t field);
 
 static clause parse_primary(parser *p, uint32_t outer_field)
 {
     uint32_t own_field = take_field(p);
     uint32_t field = own_field != PM_NONE ? own_field : outer_field;
     clause result = no_clause;
-    if (*p->rest.data == '(') {
+    /* After a field, a sign is an operator unless it belongs to a number or an id. */
+    bool has_sign = own_field != PM_NONE && !names_id(p, field) && strchr("+-", *p->rest.data) &&
+                    (p->rest.data[1] < '0' || p->rest.data[1] > '9');
+    if (has_sign) {
+        result = parse_unary(p, field);
+    } else if (*p->rest.data == '(') {
         advance(p, 1);
         p->open_groups++;
         result = parse_sequence(p, field);
@@ -245,11 +287,14 @@ static clause end_list(parser *p, const clause_list *list, bool options_only_ran
 static clause parse_both(parser *p, uint32_t field)
 {
     clause_list list = {.begun = pm_begin_group(&p->builder)};
+    bool has_plus = false;
     do {
         clause c = parse_unary(p, field);
+        has_plus |= c.plus && c.node != PM_NONE;
         add_clause(p, &list, c, c.role == PM_EXCLUDED ? PM_EXCLUDED : PM_REQUIRED);
     } while (take_keyword(p, "AND"));
-    return end_list(p, &list, false);
+    clause both = end_list(p, &list, false);
+    return has_plus ? (clause){both.node, PM_REQUIRED, true} : both;
 }
 
 static clause parse_either(parser *p, uint32_t field)

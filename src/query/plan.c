@@ -35,7 +35,8 @@ static uint64_t weigh(pm_plan *plan, uint32_t index)
 {
     const pm_leaf *leaf = pm_query_leaf(plan->query, index);
     uint64_t rarest = UINT64_MAX;
-    for (uint32_t term = leaf->first_term; term < leaf->first_term + leaf->term_count; term++) {
+    uint32_t count = pm_leaf_is_gathered(leaf) ? 1 : leaf->term_count;
+    for (uint32_t term = leaf->first_term; term < leaf->first_term + count; term++) {
         plan->weights[index] += pm_bm25_idf(plan->model, plan->statistics[term]);
         rarest = PM_MIN(rarest, plan->statistics[term]);
     }

@@ -12,7 +12,7 @@ enum { PM_QUERY_SIZE_LIMIT = 64 << 10, PM_QUERY_TERM_LIMIT = 4096, PM_QUERY_DEPT
 typedef enum {
     PM_LEAF_WORD,   /* its term is a stem */
     PM_LEAF_PHRASE, /* word forms, in order */
-    PM_LEAF_PREFIX,
+    PM_LEAF_PREFIX, /* a phrase whose last term is only a beginning */
     PM_LEAF_ID
 } pm_leaf_kind;
 

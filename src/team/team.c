@@ -27,8 +27,10 @@ int pm_team_run(unsigned size, void (*work)(const pm_member *, void *), void *co
                 pm_error *err)
 {
     pm_team team = {.mutex = PTHREAD_MUTEX_INITIALIZER, .news = PTHREAD_COND_INITIALIZER};
-    /* Inside the caller's own parallel region, the CPUs are the caller's to deal out. */
-    pm_pinning *pinning = size > 1 && !omp_in_parallel() ? pm_pinning_plan(size) : NULL;
+    /* Inside the caller's own parallel region, or with OMP_PROC_BIND, the CPUs are dealt out
+     * already. */
+    bool pins = size > 1 && !omp_in_parallel() && omp_get_proc_bind() == omp_proc_bind_false;
+    pm_pinning *pinning = pins ? pm_pinning_plan(size) : NULL;
 #pragma omp parallel num_threads(size)
     {
         pm_member member = {&team, (unsigned)omp_get_thread_num(), (unsigned)omp_get_num_threads()};

@@ -52,17 +52,21 @@ int pm_charset_convert(pm_slice bytes, const char *name, pm_text_sink sink, void
         return pm_fail(err, PM_EINVAL, "this system cannot convert from %s", name);
     char *in = (char *)bytes.data;
     size_t in_left = bytes.size;
+    size_t line = 1;
     int rc = 0;
     for (bool flushed = false; rc == 0 && !flushed;) {
         char piece[32 * PM_KIB];
         char *out = piece;
         size_t out_left = sizeof piece;
         flushed = in_left == 0; /* some converters hold a letter back, in case a mark follows */
-        if (iconv(converter, flushed ? NULL : &in, &in_left, &out, &out_left) == (size_t)-1 &&
-            errno != E2BIG)
-            rc = pm_fail(err, PM_EINVAL, "byte %zu is not %s text", bytes.size - in_left + 1, name);
-        else
-            rc = sink(context, pm_slice_at(piece, sizeof piece - out_left), err);
+        bool failed =
+            iconv(converter, flushed ? NULL : &in, &in_left, &out, &out_left) == (size_t)-1 &&
+            errno != E2BIG;
+        for (const char *at = piece; at < out; at++)
+            line += *at == '\n';
+        rc = failed ? pm_fail(err, PM_EINVAL, "line %zu (byte %zu) is not %s text", line,
+                              bytes.size - in_left + 1, name)
+                    : sink(context, pm_slice_at(piece, (size_t)(out - piece)), err);
     }
     iconv_close(converter);
     return rc;

@@ -53,10 +53,30 @@ printf '{"text":"%s"}\n' zero alpha beta gamma delta >plain.jsonl
 loads 0 'added=2 unchanged=3 removed=1' plain.jsonl
 finds gamma "$id"
 finds detla ''
-printf '{"text":"%s"}\n' alpha >plain.jsonl
-loads 0 'unchanged=1 absent=4' plain.jsonl
 printf '{"text":"%s"}\n' zero alpha beta gamma '"' >plain.jsonl
 loads 3 'unchanged=4 rejected=1 absent=1' plain.jsonl
+
+# When the file has become another, the old rows stay, and go on staying.
+seq 9 | sed 's/.*/{"text":"&"}/' >plain.jsonl
+loads 0 'added=9 absent=5' plain.jsonl
+sed -i 's/9/nine/' plain.jsonl
+loads 0 'added=1 unchanged=8 absent=5 removed=1' plain.jsonl
+finds gamma "$id"
+
+# An unchanged file still has its say about the ids that it shares.
+rm -r lib
+echo '{"id":"1","text":"first"}' | tee base.jsonl >copy.jsonl
+echo '{"id":"1","text":"corrected"}' >corrections.jsonl
+sleep 0.05
+loads 0 'added=1 duplicate=1' base.jsonl copy.jsonl
+echo '{"id":"1","text":"second"}' >base.jsonl
+loads 3 'replaced=1 rejected=1' base.jsonl copy.jsonl
+exits 0 load lib base.jsonl corrections.jsonl --replace
+rows 2 2 >>base.jsonl
+exits 0 load lib base.jsonl corrections.jsonl --replace
+finds corrected 1
+loads 0 added=1 copy.jsonl --id-field isbm
+said "lack the field 'isbm'"
 exits 0 check lib
 
 # Replaced records give their room back.

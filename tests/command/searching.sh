@@ -23,6 +23,10 @@ finds '"wasps bees"~1' ''
 finds 'title:(bees OR aardvark)' a
 finds 'Bees: are they wasps? (2nd ed.' 'a b c d'
 for query in 'aardvark AND' '"aardvark' 'aardvark)' OR 'dog,aardvark'; do finds "$query" 'c d'; done
+finds 'aardvark +bees AND dance' a
+finds 'bees title:-bees' b
+finds 'honey-be*' a
+finds 'honey-da*' ''
 finds '' ''
 finds nosuch:dance a
 said "no field 'nosuch'"
@@ -45,6 +49,10 @@ exits 3 search lib --queries - --count <<<$'no tab\nq\tbees'
 said 'line 1: expected an id'
 same "$(cat out)" $'q\t2'
 same "$(pressmark search lib --count <<<$'bees\nwasps\nquit\nbees')" $'2\n1'
+
+loads 0 added=1 - <<<'{"id":"dc","dc:title":"Moths","First Name":"Ada"}'
+finds 'dc:title:moth "first name":ada' dc
+finds 'dc:title:ada' ''
 
 exits 2
 exits 2 nosuch

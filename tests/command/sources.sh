@@ -62,7 +62,16 @@ said 'read as WINDOWS-1252, which is a guess'
 loads 0 added=1 - <<<'piped words'
 loads 0 duplicate=1 - <<<'piped words'
 loads 0 added=2 <(rows 1 2)
-loads 0 '' - --format jsonl </dev/null
+loads 0 '' - </dev/null
+loads 3 'added=2 rejected=1' - < <(echo 'a heading' && rows 3 4)
+rows 5 6 | gzip >rows.jsonl.gz
+loads 3 rejected=1 rows.jsonl.gz
+loads 3 rejected=1 - < <(printf '{"n":[%s]}' "$(seq -s , 1000001)")
+said 'a million values'
+mkdir linked
+ln -s ../UTF-8.txt linked/french.txt
+loads 0 added=1 linked
+loads 0 unchanged=1 linked/french.txt
 loads 0 added=1 - --format text <<<'{"just": "text"}'
 
 # A text far larger than the memory arrives in pieces, and is whole afterwards.

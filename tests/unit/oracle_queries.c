@@ -44,7 +44,8 @@ static uint32_t frequency(const node *leaf, const oracle_record *record)
             if (leaf->kind == WORD)
                 freq += oracle_same_stem(word, leaf->words[0]);
             else if (leaf->kind == PREFIX)
-                freq += strncmp(oracle_word(word), leaf->prefix, strlen(leaf->prefix)) == 0;
+                freq += strncmp(oracle_word(word), leaf->prefix, strlen(leaf->prefix)) == 0 &&
+                        (leaf->count == 1 || (at > 0 && value->words[at - 1] == leaf->words[0]));
             else
                 freq += word == leaf->words[0] && phrase_at(leaf, value, at);
         }
@@ -88,7 +89,7 @@ static void make_leaf(node *leaf, pm_buffer *text, const oracle *library)
 {
     leaf->kind = random_below(3) ? WORD : random_below(4) ? PHRASE : PREFIX;
     leaf->field = random_below(6) ? ANY_FIELD : random_below(FIELDS);
-    leaf->count = leaf->kind == PHRASE ? 1 + random_below(MOST_WORDS) : 1;
+    leaf->count = leaf->kind == WORD ? 1 : 1 + random_below(leaf->kind == PHRASE ? MOST_WORDS : 2);
     /* Words that stand together somewhere, so that long phrases have hits too. */
     const oracle_record *source = &library->records[random_below(library->count)];
     const oracle_value *value = source->count ? &source->values[source->count - 1] : NULL;
@@ -105,7 +106,10 @@ static void make_leaf(node *leaf, pm_buffer *text, const oracle *library)
         leaf->slop = random_below(3) ? 0 : random_below(5);
         pm_buffer_printf(text, leaf->slop ? "\"~%u" : "\"", leaf->slop);
     } else if (leaf->kind == PREFIX) {
-        snprintf(leaf->prefix, 2 + random_below(6), "%s", oracle_word(leaf->words[0]));
+        snprintf(leaf->prefix, 2 + random_below(6), "%s",
+                 oracle_word(leaf->words[leaf->count - 1]));
+        if (leaf->count > 1)
+            pm_buffer_printf(text, "%s-", oracle_word(leaf->words[0]));
         pm_buffer_printf(text, "%s*", leaf->prefix);
     } else {
         pm_buffer_printf(text, "%s", oracle_word(leaf->words[0]));
