@@ -1,11 +1,13 @@
 """Time loading beside the peers, and print the tables of doc/performance.md.
 
-FOLDER is one that bench/prepare has filled. The contenders take turns, so that a noisy minute costs all alike.
+FOLDER is one that bench/prepare has filled. The contenders take turns, so that a noisy minute costs all alike,
+and in a new order each time, since a run is faster on memory that the one before has just freed.
 """
 
 import argparse
 import json
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -128,7 +130,7 @@ def main() -> None:
     corpus.read_bytes()  # into the page cache
     for turn in range(arguments.runs):
         print(f"run {turn + 1} of {arguments.runs}", file=sys.stderr)
-        for contender in contenders[turn % len(contenders) :] + contenders[: turn % len(contenders)]:
+        for contender in random.Random(turn).sample(contenders, len(contenders)):
             contender.run(scratch)
     if len({contender.report["added"] for contender in contenders}) > 1:
         sys.exit("the engines did not load the same number of records")

@@ -60,7 +60,7 @@ int run_load(arguments *args)
         {"--collectors", OPTION_POSITIVE, &o.collectors, "N", "threads that only read and parse"},
         {"--processors", OPTION_POSITIVE, &o.processors, "N", "threads that only index"},
         {"--memory", OPTION_SIZE, &o.memory, "SIZE",
-         "for the whole load, such as 1G (128M a thread)"},
+         "for the whole load, such as 1G (64M to 192M a thread)"},
         {"--language", OPTION_TEXT, &open.language, "NAME",
          "for stemming, or none; fixed at creation (english)"},
         {"--partitions", OPTION_POSITIVE, &open.partitions, "N",

@@ -5,8 +5,8 @@
 /* The table of blocks holds each one's address, with its compressed size in the low bits. */
 enum { BLOCK_SIZE = 32 << 10, SIZE_BITS = 17 };
 
-/* Level 1, looking only for long, recent matches: nearly as fast as LZ4, and a fifth smaller. */
-enum { COMPRESSION_LEVEL = 1, SHORTEST_MATCH = 7, HASH_TABLE_BITS = 10 };
+/* Level 1, looking only for long, recent matches: nearly as fast as LZ4, and a sixth smaller. */
+enum { COMPRESSION_LEVEL = 1, SHORTEST_MATCH = 7, HASH_TABLE_BITS = 9 };
 
 static void put_block(pm_stored_writer *writer, pm_slice block)
 {

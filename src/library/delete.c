@@ -35,7 +35,8 @@ static int delete_records(unsigned char *found, pm_transaction *transaction, con
     if (!changed)
         return pm_snapshot_status(library, err);
     for (unsigned partition = 0; rc == 0 && partition < library->manifest.partitions; partition++) {
-        pm_workplace place = pm_transaction_workplace(transaction, partition, PM_MEMORY_PER_THREAD);
+        pm_workplace place =
+            pm_transaction_workplace(transaction, partition, PM_MOST_MEMORY_PER_THREAD);
         rc = pm_transaction_settle(transaction, &place, err);
     }
     return rc < 0 ? rc : pm_transaction_commit(transaction, err);

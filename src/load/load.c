@@ -70,7 +70,7 @@ static int check_request(const pm_load_state *load, pm_error *err)
     const pm_load_options *options = load->options;
     if (options->threads > PM_THREAD_LIMIT)
         return pm_fail(err, PM_EINVAL, "a load can use at most %d threads", PM_THREAD_LIMIT);
-    if (load->memory < LEAST_MEMORY)
+    if (options->memory && options->memory < LEAST_MEMORY)
         return pm_fail(err, PM_EINVAL, "a load needs at least 4M of memory");
     if (options->format && load->content.format == PM_FORMAT_UNKNOWN)
         return pm_fail(err, PM_EINVAL, "unknown format '%s'; choose jsonl or text",
@@ -108,7 +108,6 @@ static pm_load_state plan_load(const pm_load_input *input, const pm_load_options
         .content = {.format = pm_format_named(options->format ? options->format : ""),
                     .encoding = options->encoding,
                     .may_map = options->flags & PM_LOAD_MAP},
-        .memory = options->memory ? options->memory : options->threads * PM_MEMORY_PER_THREAD,
         .loaded_at = (uint64_t)time(NULL),
         .started = pm_now(),
         .walk = {.arguments = input->sources, .count = input->sources ? input->count : 0},

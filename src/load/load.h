@@ -4,7 +4,9 @@
 
 #include "store/store.h"
 
-#define PM_MEMORY_PER_THREAD (128 * PM_MIB)
+/* The range of the default budget. */
+#define PM_LEAST_MEMORY_PER_THREAD (64 * PM_MIB)
+#define PM_MOST_MEMORY_PER_THREAD (192 * PM_MIB)
 
 /* Either sources or records. */
 typedef struct {

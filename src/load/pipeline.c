@@ -25,12 +25,30 @@ typedef struct {
     double last_progress;
 } worker;
 
+/* Fresh memory is not free, least of all in a virtual machine. So by default a round takes only
+ * what it needs to end with a few segments a partition, too few to merge. */
+static size_t memory_budget(const pm_round *round)
+{
+    enum { INPUT_PER_MEMORY = 2 };
+    const pm_load_options *options = round->load->options;
+    size_t threads = options->threads;
+    size_t wanted = 0;
+    for (size_t i = 0; i < pm_round_size(round); i++) {
+        const pm_source *source = &pm_round_job(round, i)->source;
+        wanted += source->kind == PM_SOURCE_FILE ? source->stamp.size / INPUT_PER_MEMORY
+                                                 : threads * PM_MOST_MEMORY_PER_THREAD;
+    }
+    return options->memory ? options->memory
+                           : PM_CLAMP(wanted, threads * PM_LEAST_MEMORY_PER_THREAD,
+                                      threads * PM_MOST_MEMORY_PER_THREAD);
+}
+
 int pm_pipeline_init(pm_pipeline *pipeline, pm_round *round, pm_error *err)
 {
     const pm_load_options *options = round->load->options;
     unsigned partitions = (unsigned)round->transaction.base->manifest.partitions;
     unsigned collectors = options->collectors ? options->collectors : options->threads;
-    size_t memory = round->load->memory;
+    size_t memory = memory_budget(round);
 
     /* A lane holds a few shards' worth of its records, and a buffer may be twice its contents. */
     size_t lanes = (size_t)collectors * partitions;

@@ -16,7 +16,6 @@ typedef struct {
     pm_content_options content;
     pm_slice id_field; /* as a key */
     uint64_t options_hash;
-    uint64_t memory;
     uint64_t loaded_at;
     double started;
     pm_walk walk;

@@ -73,7 +73,7 @@ typedef struct {
     unsigned threads;    /* 0: as the library was opened */
     unsigned collectors; /* with processors: dedicated groups, in place of threads */
     unsigned processors;
-    uint64_t memory;      /* bytes for the whole load; 0: 128 MiB a thread */
+    uint64_t memory;      /* bytes for the whole load; 0: 64 to 192 MiB a thread, by its size */
     const char *format;   /* "jsonl" or "text"; NULL: told from name and content */
     const char *encoding; /* a name that iconv knows; NULL: UTF-8, or else detected */
     const char *id_field; /* NULL: "id", or else "_id" */
