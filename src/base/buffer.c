@@ -7,8 +7,6 @@
 
 #define HUGE_PAGE (2 * PM_MIB)
 #define MAPPED_FROM PM_MIB
-/* Below this, a partly used huge page would waste too much of a small budget. */
-#define HUGE_FROM (2 * HUGE_PAGE)
 
 static bool is_mapped(size_t capacity)
 {
@@ -30,8 +28,7 @@ static void *map_pages(pm_buffer *buffer, size_t bytes)
     }
     if (pages == MAP_FAILED)
         return NULL;
-    if (bytes >= HUGE_FROM)
-        madvise(pages, bytes, MADV_HUGEPAGE);
+    madvise(pages, bytes, MADV_HUGEPAGE);
     if (!is_mapped(buffer->capacity) && buffer->data) {
         memcpy(pages, buffer->data, buffer->size);
         free(buffer->data);

@@ -92,31 +92,42 @@ static void put_block(word_writer *w)
 /* A run of one word's occurrences, taken apart. Whether one starts a record is anyone's guess, so
  * that goes into a bit and nothing branches on it. */
 typedef struct {
-    uint32_t docs[RUN], gaps[RUN];
+    uint32_t docs[1 + RUN], places[1 + RUN]; /* first, those of the occurrence before the run */
+    uint32_t gaps[RUN];
     uint64_t starts_record, in_title; /* a bit for each */
-    uint32_t last_doc, last_place;
 } located;
+
+/* Packs flags of 0 or 1, padded with zeros to a multiple of eight. */
+PM_INLINE uint64_t bits_of(const uint8_t *flags, size_t count)
+{
+    uint64_t bits = 0;
+    for (size_t i = 0; i < count; i += 8)
+        bits |= (pm_load_u64(flags + i) * 0x0102040810204080) >> 56 << i;
+    return bits;
+}
 
 PM_INLINE void locate(located *restrict out, const pm_page *pages, const uint32_t *occurrences,
                       size_t count)
 {
-    uint32_t doc = out->last_doc;
-    uint32_t place = out->last_place;
-    uint64_t starts_record = 0;
-    uint64_t in_title = 0;
+    uint32_t origins[RUN];
     for (size_t i = 0; i < count; i++) {
         pm_page page = pages[occurrences[i] >> (PM_PAGE_BITS + 1)];
-        uint32_t starts = page.doc != doc;
-        starts_record |= (uint64_t)starts << i;
-        in_title |= (uint64_t)(occurrences[i] & 1) << i;
-        out->gaps[i] = (occurrences[i] >> 1) - (place ^ ((place ^ page.origin) & -starts));
-        out->docs[i] = doc = page.doc;
-        place = occurrences[i] >> 1;
+        out->docs[i + 1] = page.doc;
+        origins[i] = page.origin;
+        out->places[i + 1] = occurrences[i] >> 1;
     }
-    out->starts_record = starts_record;
-    out->in_title = in_title;
-    out->last_doc = doc;
-    out->last_place = place;
+    uint8_t starts[RUN] = {0};
+    uint8_t in_title[RUN] = {0};
+    for (size_t i = 0; i < count; i++) {
+        uint32_t same = 0U - (out->docs[i + 1] == out->docs[i]);
+        out->gaps[i] = out->places[i + 1] - ((out->places[i] & same) | (origins[i] & ~same));
+        starts[i] = (uint8_t)(same + 1);
+        in_title[i] = occurrences[i] & 1;
+    }
+    out->starts_record = bits_of(starts, count);
+    out->in_title = bits_of(in_title, count);
+    out->docs[0] = out->docs[count];
+    out->places[0] = out->places[count];
 }
 
 PM_INLINE uint32_t any_between(uint64_t bits, size_t first, size_t end)
@@ -128,8 +139,8 @@ PM_KERNEL static void write_list(word_writer *w, size_t start, size_t end)
 {
     pm_block *block = &w->block;
     located run;
-    run.last_doc = PM_NO_DOC;
-    run.last_place = 0;
+    run.docs[0] = PM_NO_DOC;
+    run.places[0] = 0;
     for (size_t count; start < end; start += count) {
         count = PM_MIN(end - start, RUN);
         locate(&run, w->pages, w->occurrences + start, count);
@@ -150,7 +161,7 @@ PM_KERNEL static void write_list(word_writer *w, size_t start, size_t end)
             }
             starts &= starts - 1;
             next = starts ? (size_t)__builtin_ctzll(starts) : count;
-            block->docs[docs] = run.docs[at];
+            block->docs[docs] = run.docs[at + 1];
             block->freqs[docs] = (uint32_t)(next - at);
             block->in_title[docs] = any_between(run.in_title, at, next);
         }

@@ -23,17 +23,23 @@ typedef struct {
     uint32_t term;
 } slot;
 
-PM_INLINE slot short_key(const uint8_t *text, size_t size)
+typedef int8_t key_bytes __attribute__((vector_size(sizeof(slot))));
+
+PM_INLINE key_bytes load_key_bytes(const void *at)
 {
-    static const uint8_t ones_then_zeros[2 * KEY_BYTES] = {0xff, 0xff, 0xff, 0xff, 0xff, 0xff,
-                                                           0xff, 0xff, 0xff, 0xff, 0xff, 0xff};
-    const uint8_t *mask = ones_then_zeros + KEY_BYTES - size;
-    uint64_t low = pm_load_u64(text);
-    uint32_t high = pm_load_u32(text + 8);
+    key_bytes bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    return bytes;
+}
+
+PM_INLINE void make_short_key(slot *key, const uint8_t *text, size_t size)
+{
+    static const int8_t ones_then_zeros[KEY_BYTES + sizeof(slot)] = {-1, -1, -1, -1, -1, -1,
+                                                                     -1, -1, -1, -1, -1, -1};
+    key_bytes bytes = load_key_bytes(text);
     /* Every ASCII byte of a token but a capital has bit 5 set already. */
-    low |= (~low & 0x8080808080808080) >> 2;
-    high |= (~high & 0x80808080) >> 2;
-    return (slot){low & pm_load_u64(mask), high & pm_load_u32(mask + 8), 0};
+    bytes = (bytes | (~(bytes < 0) & 0x20)) & load_key_bytes(ones_then_zeros + KEY_BYTES - size);
+    memcpy(key, &bytes, sizeof bytes);
 }
 
 static slot hashed_key(const pm_term_table *table, pm_slice text, unsigned flags)
@@ -45,16 +51,17 @@ static slot hashed_key(const pm_term_table *table, pm_slice text, unsigned flags
 static slot term_key(const pm_term_table *table, pm_slice term)
 {
     bool is_spelling = term.data[0] != PM_HIDDEN_MARK && pm_is_ascii(term);
-    return is_spelling && term.size <= KEY_BYTES
-               ? short_key(term.data, term.size)
-               : hashed_key(table, term, is_spelling ? 0 : FOLDED);
+    if (!is_spelling || term.size > KEY_BYTES)
+        return hashed_key(table, term, is_spelling ? 0 : FOLDED);
+    slot key;
+    make_short_key(&key, term.data, term.size);
+    return key;
 }
 
 PM_INLINE size_t home_of(slot key, uint64_t seed, size_t mask)
 {
-    __extension__ unsigned __int128 product =
-        (unsigned __int128)(key.low ^ seed) * (key.high ^ 0x9e3779b97f4a7c15);
-    return ((uint64_t)product ^ (uint64_t)(product >> 64)) & mask;
+    uint64_t mixed = key.low * (seed | 1) + key.high;
+    return (mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15 >> 32 & mask;
 }
 
 PM_INLINE bool same_key(slot a, slot b)
@@ -103,7 +110,8 @@ static bool make_room(pm_term_table *table)
         table->seed = pm_hash_wide(pm_slice_at(&now, sizeof now), (uintptr_t)table).low;
     }
     pm_buffer larger = {0};
-    table->failed = !pm_buffer_zeroed(&larger, PM_MAX(2 * count, FIRST_SLOTS) * sizeof(slot));
+    table->failed = !pm_buffer_zeroed(
+        &larger, PM_MAX(PM_MAX(2 * count, table->expected_slots), FIRST_SLOTS) * sizeof(slot));
     if (table->failed)
         return false;
     /* Frequent terms go first, so that they are found at the first try. */
@@ -156,21 +164,22 @@ PM_KERNEL static void count_batch(pm_term_table *table, const uint8_t *base, con
     const slot *slots = PM_ITEMS(slot, &table->slots);
     const size_t mask = PM_COUNT(slot, &table->slots) - 1;
     const uint64_t seed = table->seed;
-    slot keys[BATCH]; /* for now, `term` is the home slot */
+    slot keys[BATCH];
     bool has_alternates = false;
     for (size_t i = 0; i < count; i++) {
         pm_token token = tokens[i];
-        slot key;
         if (PM_UNLIKELY(token.end - token.start > KEY_BYTES)) {
             has_alternates |= (token.end & PM_TOKEN_ALTERNATE) != 0;
-            key = hashed_key(table, pm_token_text(base, token),
-                             token.end & (PM_TOKEN_JOINED | PM_TOKEN_HIDDEN));
+            keys[i] = hashed_key(table, pm_token_text(base, token),
+                                 token.end & (PM_TOKEN_JOINED | PM_TOKEN_HIDDEN));
         } else {
-            key = short_key(base + token.start, token.end - token.start);
+            make_short_key(&keys[i], base + token.start, token.end - token.start);
         }
-        key.term = (uint32_t)home_of(key, seed, mask);
-        __builtin_prefetch(&slots[key.term]);
-        keys[i] = key;
+    }
+    uint32_t homes[BATCH];
+    for (size_t i = 0; i < count; i++) {
+        homes[i] = (uint32_t)home_of(keys[i], seed, mask);
+        __builtin_prefetch(&slots[homes[i]]);
     }
 
     const uint32_t *old_counts = PM_ITEMS(uint32_t, &table->counts);
@@ -178,7 +187,7 @@ PM_KERNEL static void count_batch(pm_term_table *table, const uint8_t *base, con
     for (size_t first = 0; first < count; first += 64) {
         uint64_t missed = 0;
         for (size_t i = first; i < PM_MIN(first + 64, count); i++) {
-            slot home = slots[keys[i].term];
+            slot home = slots[homes[i]];
             numbers[i] = home.term;
             __builtin_prefetch(&old_counts[home.term], 1);
             missed |= (uint64_t)!same_key(home, keys[i]) << (i - first);
@@ -186,7 +195,7 @@ PM_KERNEL static void count_batch(pm_term_table *table, const uint8_t *base, con
         misses[first / 64] = missed;
     }
     for (size_t i = 0; (i = pm_bit_next(misses, i, count)) < count; i++)
-        __builtin_prefetch(&slots[keys[i].term] + PM_CACHE_LINE / sizeof(slot));
+        __builtin_prefetch(&slots[homes[i]] + PM_CACHE_LINE / sizeof(slot));
     for (size_t i = 0; (i = pm_bit_next(misses, i, count)) < count; i++)
         numbers[i] = settle(table, keys[i], base, tokens[i]);
     if (table->failed)
@@ -226,5 +235,5 @@ void pm_term_table_free(pm_term_table *table)
     pm_buffer_free(&table->starts);
     pm_buffer_free(&table->counts);
     pm_folder_free(&table->folder);
-    *table = (pm_term_table){0};
+    *table = (pm_term_table){.expected_slots = (size_t)1 << pm_bit_width(table->slots_used)};
 }

@@ -13,6 +13,7 @@
 typedef struct {
     pm_buffer slots;
     size_t slots_used;
+    size_t expected_slots; /* from its last use, which saves most of the growing */
     uint64_t seed;
     pm_buffer text;   /* each term after a byte that gives its size */
     pm_buffer starts; /* uint32_t, by term: where in `text` */

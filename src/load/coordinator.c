@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { RECORDS_PER_SHARD = 256 };
+enum { RECORDS_PER_SHARD = 256, SHARDS_PER_RELEASE = 16 };
 
 struct pm_open_source {
     pm_job *job;
@@ -141,8 +141,12 @@ int pm_coordinator_take(pm_shard *shard, pm_coordinator *coordinator, pm_spool *
 
 void pm_coordinator_return(pm_coordinator *coordinator, const pm_shard *shard, uint64_t lines)
 {
-    if (shard->open && shard->content->map.data && shard->content->format == PM_FORMAT_JSONL)
-        pm_map_release(shard->lines);
+    /* Releasing pages interrupts every thread, so it is done for many shards at once. */
+    if (shard->lines.size && shard->content->map.data &&
+        (shard->index + 1) % SHARDS_PER_RELEASE == 0) {
+        const uint8_t *start = shard->content->map.data;
+        pm_map_release(pm_slice_at(start, (size_t)(shard->lines.data - start)));
+    }
     release(shard->open);
     pthread_mutex_lock(&coordinator->mutex);
     PM_ITEMS(uint64_t, &shard->job->lines_before)[shard->index] = lines;
