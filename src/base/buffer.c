@@ -6,7 +6,6 @@
 #include <sys/mman.h>
 
 #define HUGE_PAGE (2 * PM_MIB)
-#define MAPPED_FROM PM_MIB
 
 static bool is_mapped(size_t capacity)
 {
@@ -14,7 +13,7 @@ static bool is_mapped(size_t capacity)
     (void)capacity;
     return false; /* the sanitizer watches only the heap */
 #else
-    return capacity >= MAPPED_FROM;
+    return capacity >= HUGE_PAGE / 2;
 #endif
 }
 
@@ -67,6 +66,12 @@ void pm_buffer_free(pm_buffer *buffer)
     else
         free(buffer->data);
     *buffer = (pm_buffer){0};
+}
+
+size_t pm_buffer_footprint(const pm_buffer *buffer)
+{
+    return is_mapped(buffer->capacity) ? pm_divide_up(buffer->size, HUGE_PAGE) * HUGE_PAGE
+                                       : buffer->capacity;
 }
 
 void *pm_buffer_zeroed(pm_buffer *buffer, size_t size)

@@ -22,6 +22,9 @@ typedef struct {
 bool pm_buffer_grow(pm_buffer *buffer, size_t extra);
 void pm_buffer_free(pm_buffer *buffer);
 
+/* The memory that it occupies. */
+size_t pm_buffer_footprint(const pm_buffer *buffer);
+
 /* Replaces the contents with `size` zero bytes. Returns them, or NULL. */
 void *pm_buffer_zeroed(pm_buffer *buffer, size_t size);
 

@@ -53,9 +53,12 @@ size_t pm_term_stream_footprint(const pm_term_stream *stream)
     const pm_term_table *table = &stream->table;
     size_t per_term = pm_term_table_size(table) * (size_t)INVERSION_BYTES_PER_TERM;
     /* The slots may double once more, but are freed before the occurrences are sorted. */
-    size_t passing = PM_MAX(3 * table->slots.size, stream->terms.size + per_term);
-    return passing + stream->terms.size + stream->spans.size + stream->pages.size +
-           table->text.size + table->starts.size + table->counts.size;
+    size_t total = PM_MAX(3 * table->slots.size, stream->terms.size + per_term);
+    const pm_buffer *lasting[] = {&stream->terms, &stream->spans, &stream->pages, &stream->pending,
+                                  &table->text,   &table->starts, &table->counts};
+    for (size_t i = 0; i < PM_LENGTH(lasting); i++)
+        total += pm_buffer_footprint(lasting[i]);
+    return total;
 }
 
 bool pm_term_stream_is_full(const pm_term_stream *stream)

@@ -6,6 +6,7 @@
 
 #define PROGRAM_MEMORY (8 * PM_MIB) /* RocksDB's, and the lists of a round */
 #define COLLECTOR_MEMORY (2 * PM_SHARD_SIZE)
+#define WRITERS_MEMORY (2 * PM_MIB) /* what RocksDB and zstd hold for a partition */
 #define LEAST_PARTITION_MEMORY PM_MIB
 #define PROGRESS_SECONDS 0.1
 /* While one partition writes a segment its lanes fill up and the team stalls. Partitions fill at
@@ -29,18 +30,19 @@ typedef struct {
  * what it needs to end with a few segments a partition, too few to merge. */
 static size_t memory_budget(const pm_round *round)
 {
-    enum { INPUT_PER_MEMORY = 2 };
+    enum { PERCENT_OF_INPUT = 60 };
     const pm_load_options *options = round->load->options;
     size_t threads = options->threads;
     size_t wanted = 0;
     for (size_t i = 0; i < pm_round_size(round); i++) {
         const pm_source *source = &pm_round_job(round, i)->source;
-        wanted += source->kind == PM_SOURCE_FILE ? source->stamp.size / INPUT_PER_MEMORY
+        wanted += source->kind == PM_SOURCE_FILE ? source->stamp.size / 100 * PERCENT_OF_INPUT
                                                  : threads * PM_MOST_MEMORY_PER_THREAD;
     }
+    size_t least =
+        PM_MAX(threads, round->transaction.base->manifest.partitions) * PM_LEAST_MEMORY_PER_THREAD;
     return options->memory ? options->memory
-                           : PM_CLAMP(wanted, threads * PM_LEAST_MEMORY_PER_THREAD,
-                                      threads * PM_MOST_MEMORY_PER_THREAD);
+                           : PM_CLAMP(wanted, least, threads * PM_MOST_MEMORY_PER_THREAD);
 }
 
 int pm_pipeline_init(pm_pipeline *pipeline, pm_round *round, pm_error *err)
@@ -55,8 +57,8 @@ int pm_pipeline_init(pm_pipeline *pipeline, pm_round *round, pm_error *err)
     size_t lane_size = PM_MIN(memory / LANES_SHARE / lanes / 2, 3 * PM_SHARD_SIZE / partitions);
     size_t batch_size = PM_CLAMP(lane_size / 8, 4 * PM_KIB, 48 * PM_KIB);
     size_t depth = PM_MAX(lane_size / batch_size, 2);
-    size_t overhead =
-        PROGRAM_MEMORY + collectors * COLLECTOR_MEMORY + 2 * lanes * depth * batch_size;
+    size_t overhead = PROGRAM_MEMORY + partitions * WRITERS_MEMORY + collectors * COLLECTOR_MEMORY +
+                      2 * lanes * depth * batch_size;
     *pipeline = (pm_pipeline){
         .coordinator = {.round = round, .mutex = PTHREAD_MUTEX_INITIALIZER},
         .transport = pm_rings_open(collectors, partitions, (unsigned)depth),
