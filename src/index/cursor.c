@@ -178,8 +178,13 @@ void pm_cursor_gaps(pm_cursor *cursor, uint32_t first, uint32_t count, uint32_t 
         }
         const uint8_t *group = cursor->group;
         unsigned width = cursor->group_width;
-        for (uint32_t stop = PM_MIN(cursor->group_end, index + (uint32_t)(end - gaps));
-             index < stop; index++)
+        uint32_t stop = PM_MIN(cursor->group_end, index + (uint32_t)(end - gaps));
+        if (stop - index == PM_BLOCK) {
+            pm_unpack(gaps, group, PM_BLOCK, width);
+            gaps += PM_BLOCK;
+            index = stop;
+        }
+        for (; index < stop; index++)
             *gaps++ = (uint32_t)pm_packed_get(group, index % PM_BLOCK, width);
     }
 }

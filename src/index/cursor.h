@@ -93,8 +93,8 @@ PM_INLINE bool pm_cursor_in_title(const pm_cursor *cursor)
     return cursor->title_bits && cursor->title_bits[cursor->at / 8] >> (cursor->at % 8) & 1;
 }
 
-/* Reads `count` of the record's position gaps, starting with its `first`. Gaps too are read only
- * forward, so the caller keeps what it needs twice. */
+/* Reads `count` position gaps, from the record's `first` on and into later records of its block.
+ * Gaps too are read only forward, so the caller keeps what it needs twice. */
 void pm_cursor_gaps(pm_cursor *cursor, uint32_t first, uint32_t count, uint32_t *gaps);
 
 /* Replaces `positions` with the record's, as uint32_t. Once for each record. */

@@ -38,15 +38,15 @@ static void put_block(term_merger *merger)
 }
 
 /* `continues`: the record has earlier positions, from the segment before. */
-static void copy_positions(term_merger *merger, uint32_t freq, bool continues, bool is_stand_in)
+static void copy_positions(term_merger *merger, uint32_t count, bool continues, bool is_stand_in)
 {
     if (!continues)
         merger->last_position = 0;
-    for (uint32_t done = 0, taken; done < freq; done += taken) {
+    for (uint32_t done = 0, taken; done < count; done += taken) {
         if (merger->gap_count == GAP_BATCH)
             put_gaps(merger);
         uint32_t *gaps = merger->gaps + merger->gap_count;
-        taken = PM_MIN(freq - done, GAP_BATCH - merger->gap_count);
+        taken = PM_MIN(count - done, GAP_BATCH - merger->gap_count);
         pm_cursor_gaps(&merger->cursor, done, taken, gaps);
         merger->gap_count += taken;
         if (done == 0)
@@ -56,29 +56,52 @@ static void copy_positions(term_merger *merger, uint32_t freq, bool continues, b
     }
 }
 
+/* Copies records from the cursor's on, for as long as their positions can be copied as one run.
+ * Returns the index after the last. */
+static uint32_t copy_run(term_merger *merger, const pm_merge_source *source, bool with_positions)
+{
+    pm_cursor *cursor = &merger->cursor;
+    pm_block *block = &merger->block;
+    uint32_t first = cursor->at;
+    uint32_t doc = source->new_docs[cursor->docs[first]];
+    if (doc == PM_NO_DOC)
+        return first + 1;
+    bool is_stand_in = cursor->docs[first] == source->stand_in;
+    bool continues = block->count > 0 && block->docs[block->count - 1] == doc;
+    if (!continues && block->count == PM_BLOCK)
+        put_block(merger);
+    uint32_t to = block->count - continues;
+    uint32_t earlier_freq = continues ? block->freqs[to] : 0;
+    uint32_t earlier_title = continues && block->in_title[to];
+
+    uint32_t end = PM_MIN(cursor->size, first + PM_BLOCK - to);
+    uint32_t count = 0;
+    uint32_t positions = 0;
+    do {
+        cursor->at = first + count;
+        block->docs[to + count] = doc;
+        positions += block->freqs[to + count] = pm_cursor_freq(cursor);
+        block->in_title[to + count] = pm_cursor_in_title(cursor);
+    } while (first + ++count < end && cursor->docs[first + count] != source->stand_in &&
+             (doc = source->new_docs[cursor->docs[first + count]]) != PM_NO_DOC);
+    block->freqs[to] += earlier_freq;
+    block->in_title[to] |= earlier_title;
+    block->count = to + count;
+
+    cursor->at = first;
+    if (with_positions)
+        copy_positions(merger, positions, continues, is_stand_in);
+    return first + count;
+}
+
 static void copy_list(term_merger *merger, const pm_merge_source *source, const pm_term *term,
                       bool with_positions)
 {
     pm_cursor *cursor = &merger->cursor;
-    pm_block *block = &merger->block;
     pm_segment_cursor(cursor, source->segment, term);
-    while (pm_cursor_next(cursor) != PM_NO_DOC) {
-        uint32_t doc = source->new_docs[cursor->doc];
-        if (doc == PM_NO_DOC)
-            continue;
-        bool continues = block->count > 0 && block->docs[block->count - 1] == doc;
-        if (!continues) {
-            if (block->count == PM_BLOCK)
-                put_block(merger);
-            block->docs[block->count] = doc;
-            block->freqs[block->count] = block->in_title[block->count] = 0;
-            block->count++;
-        }
-        uint32_t freq = pm_cursor_freq(cursor);
-        block->freqs[block->count - 1] += freq;
-        block->in_title[block->count - 1] |= pm_cursor_in_title(cursor);
-        if (with_positions)
-            copy_positions(merger, freq, continues, cursor->doc == source->stand_in);
+    for (uint32_t block = 0; pm_cursor_enter(cursor, block); block++) {
+        while (cursor->at < cursor->size)
+            cursor->at = copy_run(merger, source, with_positions);
     }
 }
 
