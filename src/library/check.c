@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-const char PM_CHECK_NO_MEMORY[] = "out of memory";
+const char pm_check_no_memory[] = "out of memory";
 
 typedef struct {
     const char *problem;
@@ -44,7 +44,7 @@ static int check_segment(void *context, unsigned index, pm_error *err)
     pm_segment_close(segment);
     c->findings[index] = damage ? (finding){"it is missing, or its bytes have changed", damage}
                                 : (finding){problem, entry.part};
-    return problem == PM_CHECK_NO_MEMORY ? pm_fail_memory(err) : 0;
+    return problem == pm_check_no_memory ? pm_fail_memory(err) : 0;
 }
 
 static void check_segments(const pm_member *member, void *context)

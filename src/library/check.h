@@ -1,11 +1,11 @@
-/* The tests of one segment. Each returns what is wrong, PM_CHECK_NO_MEMORY, or NULL. They may give
+/* The tests of one segment. Each returns what is wrong, pm_check_no_memory, or NULL. They may give
  * any answer after damage, which the caller tests for. */
 #ifndef PM_LIBRARY_CHECK_H
 #define PM_LIBRARY_CHECK_H
 
 #include "index/snapshot.h"
 
-extern const char PM_CHECK_NO_MEMORY[];
+extern const char pm_check_no_memory[];
 
 /* Rows, stored text and columns. */
 const char *pm_check_records(const pm_snapshot *library, pm_segment *segment);

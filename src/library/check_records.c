@@ -32,7 +32,7 @@ static const char *check_values(record_check *c, uint32_t doc, const pm_row *row
         pm_slice key = pm_field_key(&c->key, pm_slice_of(value->name));
         unsigned traits = pm_field_traits(key);
         if (c->key.failed)
-            return PM_CHECK_NO_MEMORY;
+            return pm_check_no_memory;
         if (!pm_layout_next(&layout) || layout.field != pm_interner_find(&c->segment->fields, key))
             return "a record's layout does not match its fields";
         length += traits & PM_FIELD_HIDDEN ? 0 : layout.end - layout.first;
@@ -43,7 +43,7 @@ static const char *check_values(record_check *c, uint32_t doc, const pm_row *row
         return "a record's layout does not match its length";
     uint64_t hash = pm_draft_hash(&c->draft).low;
     if (pm_draft_failed(&c->draft))
-        return PM_CHECK_NO_MEMORY;
+        return pm_check_no_memory;
     return hash == row->head.content_hash ? NULL : "a record's text does not match its hash";
 }
 
@@ -56,7 +56,7 @@ static const char *check_body(record_check *c, uint32_t doc, const pm_row *row)
     int rc = c->body.failed ? PM_ENOMEM
                             : pm_record_decode(&record, row->head.id, pm_buffer_slice(&c->body));
     if (rc < 0)
-        return rc == PM_ENOMEM ? PM_CHECK_NO_MEMORY : "a record's text cannot be decoded";
+        return rc == PM_ENOMEM ? pm_check_no_memory : "a record's text cannot be decoded";
     const char *problem = check_values(c, doc, row, record);
     free(record);
     return problem;

@@ -95,13 +95,13 @@ const char *pm_check_terms(pm_segment *segment)
                     .norms = pm_section_read(&segment->rows.norms),
                     .occurrences = calloc(segment->doc_count, sizeof *c.occurrences)};
     const char *problem =
-        c.occurrences ? check_dictionary(&c, &segment->words) : PM_CHECK_NO_MEMORY;
+        c.occurrences ? check_dictionary(&c, &segment->words) : pm_check_no_memory;
     if (!problem)
         problem = check_dictionary(&c, &segment->stems);
     if (!problem)
         problem = check_coverage(&c);
     if (c.positions.failed || c.previous.failed)
-        problem = PM_CHECK_NO_MEMORY;
+        problem = pm_check_no_memory;
     free(c.occurrences);
     pm_buffer_free(&c.positions);
     pm_buffer_free(&c.previous);

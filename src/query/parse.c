@@ -132,13 +132,15 @@ static uint32_t try_field(parser *p, pm_slice name, pm_slice colon)
 /* Takes NAME: or "NAME":. A name may have colons of its own, as dc:title has. */
 static uint32_t take_field(parser *p)
 {
-    pm_slice name = quote_size(p->rest) ? quoted_text(p->rest) : (pm_slice){0};
-    if (name.data) {
-        pm_slice quote = rest_from(p, name.data + name.size);
-        return try_field(p, name, pm_slice_from(quote, quote_size(quote)));
+    if (quote_size(p->rest)) {
+        pm_slice quoted = quoted_text(p->rest);
+        if (!quoted.data)
+            return PM_NONE;
+        pm_slice quote = rest_from(p, quoted.data + quoted.size);
+        return try_field(p, quoted, pm_slice_from(quote, quote_size(quote)));
     }
     pm_slice chunk = peek_chunk(p);
-    name.size = 0;
+    pm_slice name = {chunk.data, 0};
     for (size_t size = PM_MIN(chunk.size, PM_FIELD_NAME_LIMIT); size-- > 1;) {
         pm_slice colon = pm_slice_from(p->rest, size);
         uint32_t field = try_field(p, pm_slice_at(chunk.data, size), colon);
