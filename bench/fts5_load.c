@@ -3,6 +3,7 @@
  * FTS5 has one writer, so this has one thread. It maps and parses the corpus as Pressmark does.
  * Prints the version and the number of records.
  */
+#include "base/file.h"
 #include "input/json.h"
 
 #include <fcntl.h>
@@ -10,11 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
-
-enum { JSON_PADDING = 128 };
 
 /* No journal and no merging; the commit is synced. Large pages and a 2 MB hash were the fastest. */
 static const char setup[] =
@@ -42,20 +39,6 @@ static bool bind_value(void *insert, const pm_value *value, size_t name_size)
     return true;
 }
 
-static const char *map_padded(const char *path, size_t *size)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    struct stat status;
-    require(fd >= 0 && fstat(fd, &status) == 0, "open the corpus");
-    *size = (size_t)status.st_size;
-    char *text = mmap(NULL, *size + JSON_PADDING, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    require(text != MAP_FAILED &&
-                mmap(text, *size, PROT_READ, MAP_PRIVATE | MAP_FIXED, fd, 0) == text,
-            "map the corpus");
-    close(fd);
-    return text;
-}
-
 int main(int argc, char **argv)
 {
     require(argc == 3, "run without DATABASE and CORPUS");
@@ -69,11 +52,16 @@ int main(int argc, char **argv)
                     SQLITE_OK,
             "create the table");
 
-    size_t size;
-    const char *line = map_padded(argv[2], &size);
-    const char *end = line + size;
+    int fd = open(argv[2], O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    pm_slice corpus;
+    require(fd >= 0 && fstat(fd, &status) == 0 &&
+                pm_map_open(&corpus, fd, (size_t)status.st_size, NULL, NULL) == 0,
+            "map the corpus");
+    const char *line = (const char *)corpus.data;
+    const char *end = line + corpus.size;
     pm_json *json = pm_json_new();
-    uint8_t *room = malloc(size + JSON_PADDING);
+    uint8_t *room = malloc(corpus.size + PM_PADDING);
     require(json && room, "allocate memory");
     size_t records = 0;
     for (const char *line_end; (line_end = memchr(line, '\n', (size_t)(end - line))); records++) {

@@ -81,8 +81,8 @@ def empty(folder: Path) -> None:
     os.sync()
 
 
-def pressmark(program: Path, corpus: Path, name: str, *options: str, copies: int = 1) -> Contender:
-    return Contender(name, [str(program), "load", "OUT", str(corpus), "--json", *options], copies)
+def pressmark(program: Path, corpus: Path, name: str, *options: str) -> Contender:
+    return Contender(name, [str(program), "load", "OUT", str(corpus), "--json", *options])
 
 
 def peers(folder: Path, corpus: Path) -> list[Contender]:
@@ -99,7 +99,7 @@ def peers(folder: Path, corpus: Path) -> list[Contender]:
 def print_times(contenders: list[Contender], corpus: Path) -> None:
     size = corpus.stat().st_size / MB
     print(f"{size:.0f} MB, {contenders[0].report['added']:,} records, {THREADS} CPUs\n")
-    print("| Engine | Seconds (least to most) | MB/s | Against Pressmark | Size, MB |\n|---|---|---|---|---|")
+    print("| Engine | Seconds (least to most) | MB/s | Time, against the first | Size, MB |\n|---|---|---|---|---|")
     for c in contenders:
         name = f"{c.name} {c.report.get('version', '')}".strip()
         print(

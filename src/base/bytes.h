@@ -62,6 +62,14 @@ PM_INLINE bool pm_slice_equal(pm_slice a, pm_slice b)
     return a.size == b.size && pm_slice_starts(a, b);
 }
 
+/* The first offset from `at` on whose byte is not one of `skipped`. */
+static inline size_t pm_slice_skip(pm_slice slice, size_t at, const char *skipped)
+{
+    while (at < slice.size && slice.data[at] && strchr(skipped, slice.data[at]))
+        at++;
+    return at;
+}
+
 PM_INLINE int pm_slice_compare(pm_slice a, pm_slice b)
 {
     size_t common = PM_MIN(a.size, b.size);

@@ -43,6 +43,12 @@ static void put(pm_buffer *changes, const char *kind, pm_slice rest, pm_slice va
     pm_buffer_free(&key);
 }
 
+static void put_buffer(pm_buffer *changes, const char *kind, pm_slice rest, const pm_buffer *value)
+{
+    put(changes, kind, rest, pm_buffer_slice(value));
+    changes->failed |= value->failed;
+}
+
 int pm_catalog_find_source(pm_source_state *out, pm_store *store, pm_slice name, pm_error *err)
 {
     pm_buffer value = {0};
@@ -57,8 +63,7 @@ void pm_catalog_put_source(pm_buffer *changes, pm_slice name, const pm_source_st
 {
     pm_buffer value = {0};
     PM_WRITE_VARINTS(&value, STATE_NUMBERS(state));
-    put(changes, SOURCE_STATE, name, pm_buffer_slice(&value));
-    changes->failed |= value.failed;
+    put_buffer(changes, SOURCE_STATE, name, &value);
     pm_buffer_free(&value);
 }
 
@@ -74,28 +79,32 @@ void pm_catalog_put_source_name(pm_buffer *changes, uint64_t source, pm_slice na
     put(changes, SOURCE_NAME, pm_slice_at(&number, sizeof number), name);
 }
 
+/* A list that was never put is empty. */
+static int get_list(pm_buffer *list, pm_store *store, const char *kind, pm_slice rest,
+                    pm_error *err)
+{
+    int rc = get(list, store, kind, rest, err);
+    return PM_MIN(rc, 0);
+}
+
 int pm_catalog_find_leavers(pm_buffer *leavers, pm_store *store, uint64_t source, pm_error *err)
 {
-    int rc = get(leavers, store, LEAVERS, pm_slice_at(&source, sizeof source), err);
-    return PM_MIN(rc, 0);
+    return get_list(leavers, store, LEAVERS, pm_slice_at(&source, sizeof source), err);
 }
 
 void pm_catalog_put_leavers(pm_buffer *changes, uint64_t source, const pm_buffer *leavers)
 {
-    put(changes, LEAVERS, pm_slice_at(&source, sizeof source), pm_buffer_slice(leavers));
-    changes->failed |= leavers->failed;
+    put_buffer(changes, LEAVERS, pm_slice_at(&source, sizeof source), leavers);
 }
 
 int pm_catalog_find_tombstones(pm_buffer *tombstones, pm_store *store, pm_slice id, pm_error *err)
 {
-    int rc = get(tombstones, store, TOMBSTONES, id, err);
-    return PM_MIN(rc, 0);
+    return get_list(tombstones, store, TOMBSTONES, id, err);
 }
 
 void pm_catalog_put_tombstones(pm_buffer *changes, pm_slice id, const pm_buffer *tombstones)
 {
-    put(changes, TOMBSTONES, id, pm_buffer_slice(tombstones));
-    changes->failed |= tombstones->failed;
+    put_buffer(changes, TOMBSTONES, id, tombstones);
 }
 
 static void add_to_filter(void *context, pm_slice key)

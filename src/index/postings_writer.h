@@ -5,11 +5,10 @@
 #include "index/postings.h"
 #include "store/part_writer.h"
 
-/* The spare entries let loops fill a block without branches. */
 typedef struct {
     uint32_t count;
-    uint32_t docs[PM_BLOCK + 8], freqs[PM_BLOCK + 8];
-    uint32_t in_title[PM_BLOCK + 8]; /* 0 or 1 */
+    uint32_t docs[PM_BLOCK], freqs[PM_BLOCK];
+    uint32_t in_title[PM_BLOCK]; /* 0 or 1 */
 } pm_block;
 
 typedef struct {

@@ -50,7 +50,7 @@ static int convert(pm_content *content, const char *encoding, pm_error *err)
     return rc;
 }
 
-static int read_head(pm_content *content, const pm_source *source, pm_error *err)
+static int read_head(pm_content *content, const pm_source *source, bool may_map, pm_error *err)
 {
     bool is_standard_input = strcmp(source->path, PM_STANDARD_INPUT) == 0;
     content->fd = is_standard_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
@@ -59,7 +59,7 @@ static int read_head(pm_content *content, const pm_source *source, pm_error *err
     if (content->fd < 0 || fstat(content->fd, &status) < 0)
         return pm_fail_system(err, NULL, "open");
     size_t size = source->kind == PM_SOURCE_FILE ? (size_t)status.st_size : 0;
-    if (size > PM_SHARD_SIZE && content->options->may_map &&
+    if (size > PM_SHARD_SIZE && may_map &&
         pm_map_open(&content->map, content->fd, size, NULL, NULL) == 0) {
         content->bytes = content->map;
         pm_file_close(&content->fd);
@@ -77,8 +77,8 @@ static int read_head(pm_content *content, const pm_source *source, pm_error *err
 int pm_content_open(pm_content *content, const pm_source *source, const pm_content_options *options,
                     pm_error *err)
 {
-    *content = (pm_content){.fd = -1, .spool.folder = options->scratch, .options = options};
-    int rc = read_head(content, source, err);
+    *content = (pm_content){.fd = -1, .spool.folder = options->scratch};
+    int rc = read_head(content, source, options->may_map, err);
     if (rc < 0)
         return rc;
     const char *encoding = pm_charset_of_mark(content->bytes);

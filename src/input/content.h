@@ -28,7 +28,6 @@ typedef struct {
     pm_slice map;
     const char *encoding; /* if the source or the caller has declared one */
     bool scratch_failed;  /* a failure was the library's, and not the source's */
-    const pm_content_options *options;
 } pm_content;
 
 /* Call pm_content_close() whatever the result. Messages, here and below, leave out the name. */

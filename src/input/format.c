@@ -21,13 +21,6 @@ pm_format pm_format_named(const char *name)
     return PM_FORMAT_UNKNOWN;
 }
 
-static size_t skip_any(pm_slice text, size_t at, const char *skipped)
-{
-    while (at < text.size && text.data[at] && strchr(skipped, text.data[at]))
-        at++;
-    return at;
-}
-
 static bool has_at(pm_slice text, size_t at, char wanted)
 {
     return at < text.size && text.data[at] == (uint8_t)wanted;
@@ -36,7 +29,7 @@ static bool has_at(pm_slice text, size_t at, char wanted)
 /* Whether the text starts as a line of JSON Lines does. */
 static bool starts_object(pm_slice text, size_t at)
 {
-    size_t second = skip_any(text, at + 1, " \t");
+    size_t second = pm_slice_skip(text, at + 1, " \t");
     return has_at(text, at, '{') && (has_at(text, second, '"') || has_at(text, second, '}'));
 }
 
@@ -46,8 +39,8 @@ static bool looks_like_json_lines(pm_slice head)
     enum { SAMPLE_LINES = 20 };
     unsigned lines = 0;
     unsigned objects = 0;
-    for (size_t at = 0; lines < SAMPLE_LINES && (at = skip_any(head, at, " \t\r\n")) < head.size;
-         lines++) {
+    for (size_t at = 0;
+         lines < SAMPLE_LINES && (at = pm_slice_skip(head, at, " \t\r\n")) < head.size; lines++) {
         objects += starts_object(head, at);
         if (objects > lines)
             return true;
@@ -59,8 +52,8 @@ static bool looks_like_json_lines(pm_slice head)
 
 static int refuse_other_json(pm_slice head, pm_error *err)
 {
-    size_t first = skip_any(head, 0, " \t\r\n");
-    size_t second = skip_any(head, first + 1, " \t\r\n");
+    size_t first = pm_slice_skip(head, 0, " \t\r\n");
+    size_t second = pm_slice_skip(head, first + 1, " \t\r\n");
     bool is_array = has_at(head, first, '[') && has_at(head, second, '{');
     if (!is_array &&
         !(has_at(head, first, '{') && has_at(head, second, '"') && !starts_object(head, first)))
@@ -100,7 +93,7 @@ int pm_format_detect(pm_format *format, const pm_source *source, pm_slice bytes,
         return 0;
 
     /* An empty pipe or export is no records, and not one empty text. */
-    bool is_empty_export = skip_any(head, 0, " \t\r\n") == bytes.size &&
+    bool is_empty_export = pm_slice_skip(head, 0, " \t\r\n") == bytes.size &&
                            (source->kind == PM_SOURCE_STREAM || strcasecmp(extension, "json") == 0);
     *format = is_empty_export || looks_like_json_lines(head) ? PM_FORMAT_JSONL
               : has_nul                                      ? PM_FORMAT_BINARY

@@ -16,9 +16,7 @@ static pm_slice skip_blanks(pm_slice line)
 {
     if (pm_slice_starts(line, PM_BYTE_ORDER_MARK))
         line = pm_slice_from(line, PM_BYTE_ORDER_MARK.size);
-    while (line.size > 0 && line.data[0] && strchr(" \t\r\x1a", line.data[0]))
-        line = pm_slice_from(line, 1);
-    return line;
+    return pm_slice_from(line, pm_slice_skip(line, 0, " \t\r\x1a"));
 }
 
 int pm_read_json_line(pm_draft *draft, pm_json *json, pm_slice line, uint8_t *room, pm_error *err)

@@ -32,6 +32,8 @@ static size_t memory_budget(const pm_round *round)
 {
     enum { PERCENT_OF_INPUT = 60 };
     const pm_load_options *options = round->load->options;
+    if (options->memory)
+        return options->memory;
     size_t threads = options->threads;
     size_t wanted = 0;
     for (size_t i = 0; i < pm_round_size(round); i++) {
@@ -41,8 +43,7 @@ static size_t memory_budget(const pm_round *round)
     }
     size_t least =
         PM_MAX(threads, round->transaction.base->manifest.partitions) * PM_LEAST_MEMORY_PER_THREAD;
-    return options->memory ? options->memory
-                           : PM_CLAMP(wanted, least, threads * PM_MOST_MEMORY_PER_THREAD);
+    return PM_CLAMP(wanted, least, threads * PM_MOST_MEMORY_PER_THREAD);
 }
 
 int pm_pipeline_init(pm_pipeline *pipeline, pm_round *round, pm_error *err)

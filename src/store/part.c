@@ -157,14 +157,9 @@ void pm_section_find(pm_section *section, pm_part *part, const char *name)
     pm_part_damaged(part);
 }
 
-pm_slice pm_section_read(pm_section *section)
+pm_slice pm_section_read(const pm_section *section)
 {
-    const uint8_t *data = atomic_load_explicit(&section->data, memory_order_acquire);
-    if (data)
-        return (pm_slice){data, section->size};
-    pm_slice bytes = pm_part_read(section->part, section->address, section->size);
-    atomic_store_explicit(&section->data, bytes.data, memory_order_release);
-    return bytes;
+    return pm_part_read(section->part, section->address, section->size);
 }
 
 pm_slice pm_part_section(pm_part *part, const char *name)

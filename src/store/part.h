@@ -35,12 +35,11 @@ void pm_part_verify(pm_part *part);
 typedef struct {
     pm_part *part;
     uint64_t address, size;
-    const uint8_t *_Atomic data;
 } pm_section;
 
 /* A missing section is damage. */
 void pm_section_find(pm_section *section, pm_part *part, const char *name);
-pm_slice pm_section_read(pm_section *section);
+pm_slice pm_section_read(const pm_section *section);
 
 /* Finds and reads at once. */
 pm_slice pm_part_section(pm_part *part, const char *name);
