@@ -147,8 +147,11 @@ static int take_streamed_lines(pm_slice *lines, pm_content *content, pm_spool *o
 
 int pm_content_take_lines(pm_slice *lines, pm_content *content, pm_spool *own, pm_error *err)
 {
-    if (content->fd >= 0)
-        return take_streamed_lines(lines, content, own, err);
+    if (content->fd >= 0) {
+        int rc = take_streamed_lines(lines, content, own, err);
+        content->scratch_failed = own->bytes.failed || content->spool.bytes.failed;
+        return rc;
+    }
     *lines = content->bytes;
     if (lines->size > PM_SHARD_SIZE) {
         const uint8_t *end = memchr(lines->data + PM_SHARD_SIZE, '\n', lines->size - PM_SHARD_SIZE);

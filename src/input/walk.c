@@ -14,7 +14,7 @@
 #define STAMP_TICK_NS ((uint64_t)20 * 1000 * 1000)
 
 typedef struct {
-    char *path;
+    char *path; /* its real one, so that a file has one path however it is reached */
     dev_t device;
     ino_t inode;
     pm_buffer names;  /* each ends with NUL, and a folder's with "/" before that */
@@ -100,21 +100,20 @@ static int enter_folder(pm_source *source, pm_walk *walk, const struct stat *sta
     DIR *stream = opendir(source->path);
     if (!stream)
         return unreadable(source, "open the folder", why);
-    folder entered = {.device = status->st_dev, .inode = status->st_ino};
+    folder entered = {
+        .path = realpath(source->path, NULL), .device = status->st_dev, .inode = status->st_ino};
     int rc = 0;
     if (faccessat(dirfd(stream), PM_MARKER_NAME, F_OK, 0) == 0)
         rc = skip(source, "a Pressmark library", why);
-    else if (!list_folder(&entered, stream))
+    else if (!entered.path || !list_folder(&entered, stream))
         rc = unreadable(source, "read the folder", why);
     closedir(stream);
     pm_buffer_append(&walk->folders, &entered, sizeof entered);
-    if (rc != 0) {
+    if (rc != 0)
         leave_folder(walk);
-        return rc;
-    }
-    PM_ITEMS(folder, &walk->folders)[PM_COUNT(folder, &walk->folders) - 1].path = source->path;
-    source->path = NULL;
-    return 0;
+    else
+        pm_source_free(source);
+    return rc;
 }
 
 static int examine(pm_source *source, pm_walk *walk, bool named, pm_error *why)
@@ -177,11 +176,6 @@ static int next_in_folder(pm_source *source, pm_walk *walk, pm_error *why)
     }
     const char *name = PM_ITEMS(char *, &inner->sorted)[inner->next++];
     source->path = pm_path_join(inner->path, name);
-    if (source->path && name[0] != '.' && pm_slice_ends(pm_slice_of(name), pm_slice_of("/"))) {
-        char *joined = source->path;
-        source->path = canonical_path(joined);
-        free(joined);
-    }
     if (!source->path)
         return pm_fail_memory(why);
     return name[0] == '.' ? skip(source, "hidden", why) : examine(source, walk, false, why);

@@ -15,6 +15,7 @@ same "$(pressmark search lib same --format ids | sed "s|$PWD/||" | paste -sd ' '
 same "$(field "$PWD/a.txt" title) $(field "$PWD/a.txt" source_file)" "a $PWD/a.txt"
 loads 0 unchanged=4 .
 said 'skipped: a Pressmark library'
+said 'pile/a/loop/: skipped: a link to a folder that holds it'
 ln -s nowhere broken.txt
 loads 3 'unchanged=4 rejected=1' .
 said 'broken.txt: cannot open'
@@ -72,6 +73,9 @@ mkdir linked
 ln -s ../UTF-8.txt linked/french.txt
 loads 0 added=1 linked
 loads 0 unchanged=1 linked/french.txt
+mkdir outer
+ln -s ../linked outer/inner
+loads 0 unchanged=1 outer
 loads 0 added=1 - --format text <<<'{"just": "text"}'
 
 # A text far larger than the memory arrives in pieces, and is whole afterwards.
@@ -94,3 +98,11 @@ rm -r lib
 loads 0 added=60000 - --collectors 2 --processors 3 --partitions 5 < <(rows 1 60000)
 same "$(pressmark info lib --json | jq -c '[.records, (.partitions | length, (map(.records) | add, min > 11000))]')" '[60000,5,60000,true]'
 OMP_THREAD_LIMIT=1 loads 0 added=10 - --collectors 2 --processors 3 < <(rows 60001 60010)
+
+# The progress bar, with its rate, shows on a terminal and nowhere else.
+rm -r lib
+TERM=xterm script -qec "'$PRESSMARK' load lib exported.jsonl" /dev/null </dev/null >terminal
+grep -qE '\[[# ]{24}\] +[0-9]+% .*B/s' terminal || fail "no progress bar in: $(cat terminal)"
+rm -r lib
+loads 0 added=1 exported.jsonl
+same "$(grep -c $'\r' err)" 0
