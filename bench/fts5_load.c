@@ -13,12 +13,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* No journal and no merging; the commit is synced. Large pages and a 2 MB hash were the fastest. */
+/* No journal and no merging; the commit is synced. Large pages and a 512 KB hash were the fastest.
+ */
 static const char setup[] =
     "PRAGMA page_size = 65536; PRAGMA journal_mode = OFF; PRAGMA locking_mode = EXCLUSIVE;"
     "BEGIN;"
     "CREATE VIRTUAL TABLE docs USING fts5(id UNINDEXED, title, text, tokenize = unicode61);"
-    "INSERT INTO docs(docs, rank) VALUES ('hashsize', 2097152), ('automerge', 0),"
+    "INSERT INTO docs(docs, rank) VALUES ('hashsize', 524288), ('automerge', 0),"
     "('crisismerge', 1000), ('pgsz', 32000);";
 
 static void require(bool condition, const char *what)
