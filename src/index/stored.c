@@ -3,7 +3,7 @@
 #include <zstd.h>
 
 /* The table of blocks holds each one's address, with its compressed size in the low bits. */
-enum { BLOCK_SIZE = 32 << 10, SIZE_BITS = 17 };
+enum { BLOCK_SIZE = 64 << 10, SIZE_BITS = 17 };
 
 /* Level 1, looking only for long, recent matches: nearly as fast as LZ4, and a sixth smaller. */
 enum { COMPRESSION_LEVEL = 1, SHORTEST_MATCH = 7, HASH_TABLE_BITS = 9 };
