@@ -4,7 +4,7 @@ ACLOCAL_AMFLAGS = -I build-aux/m4
 AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/src $(DEPENDENCY_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wno-psabi -fvisibility=hidden -ffp-contract=off $(OPENMP_CFLAGS)
-AM_CXXFLAGS = -std=c++17 -Wall -Wextra -fvisibility=hidden
+AM_CXXFLAGS = -std=c++20 -Wall -Wextra -fvisibility=hidden
 
 # The engine, with its internal symbols, which the unit tests link too.
 noinst_LTLIBRARIES = libengine.la
@@ -25,8 +25,9 @@ libengine_la_SOURCES = \
 	src/team/crew.c src/team/crew.h src/team/pinning.c src/team/pinning.h src/team/rings.c \
 	src/team/team.c src/team/team.h src/team/transport.h \
 	src/store/copy.c src/store/copy.h src/store/families.c src/store/home.c src/store/home.h \
-	src/store/part.c src/store/part.h src/store/part_writer.c src/store/part_writer.h \
-	src/store/rocks.h src/store/store.c src/store/store.h \
+	src/store/logs.c src/store/logs.h src/store/part.c src/store/part.h src/store/part_writer.c \
+	src/store/part_writer.h src/store/rocks.h src/store/store.c src/store/store.h \
+	src/store/tables.cpp src/store/tables.h \
 	src/placement/cuts.c src/placement/hashing.h src/placement/placement.c \
 	src/placement/placement.h src/placement/strategies.c \
 	src/classes/arrange.c src/classes/arrange.h src/classes/tree.c src/classes/tree.h \
@@ -147,8 +148,9 @@ SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export PRESSMARK='$(abs_builddir)/pressmark' BUILD_DIR='$(abs_builddir)' \
 	SOURCE_DIR='$(abs_srcdir)' MAKE='$(MAKE)' CC='$(CC)' CFLAGS='$(CFLAGS)';
 
+check_PROGRAMS =
 if HAVE_CUNIT
-check_PROGRAMS = tests/unit/run
+check_PROGRAMS += tests/unit/run
 TESTS += tests/unit/run
 tests_unit_run_LDADD = libengine.la $(DEPENDENCY_LIBS) $(CUNIT_LIBS) -lstdc++
 tests_unit_run_SOURCES = \

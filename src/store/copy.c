@@ -1,20 +1,18 @@
 /* RocksDB only appends to its files, and changes their set only within the gate. So files that are
- * opened and measured within it make a database, however long the copying then takes. */
+ * mapped within it make a database, however long the copying then takes. */
 #include "store/copy.h"
 
 #include "base/file.h"
-#include "store/home.h"
+#include "store/logs.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
 
 typedef struct {
-    int fd;
-    off_t size;
+    pm_slice bytes;
     char name[NAME_MAX + 1];
 } held_file;
 
@@ -26,12 +24,16 @@ static int hold_file(pm_buffer *files, const pm_home *home, DIR *folder, const c
     held_file *file = pm_buffer_reserve(files, sizeof *file);
     if (!file)
         return pm_fail_memory(err);
-    if ((file->fd = openat(dirfd(folder), name, O_RDONLY | O_CLOEXEC)) < 0)
+    int fd = openat(dirfd(folder), name, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
         return errno == ENOENT ? 0 : pm_fail_system(err, home->path, "read the library");
-    files->size += sizeof *file;
     pm_copy_string(&(char *){file->name}, pm_slice_of(name));
-    file->size = lseek(file->fd, 0, SEEK_END);
-    return file->size < 0 ? pm_fail_system(err, home->path, "read the library") : 0;
+    off_t size = lseek(fd, 0, SEEK_END);
+    int rc = size < 0 ? pm_fail_system(err, home->path, "read the library")
+                      : pm_map_open(&file->bytes, fd, (size_t)size, home->path, err);
+    files->size += rc == 0 ? sizeof *file : 0;
+    pm_file_close(&fd);
+    return rc;
 }
 
 static int hold_files(pm_buffer *files, pm_home *home, pm_error *err)
@@ -51,13 +53,10 @@ static int hold_files(pm_buffer *files, pm_home *home, pm_error *err)
 static int copy_file(const held_file *file, int folder, const char *destination, pm_error *err)
 {
     int fd = openat(folder, file->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    bool is_whole = fd >= 0;
-    for (off_t at = 0; is_whole && at < file->size;) {
-        errno = EIO; /* if it has shrunk */
-        is_whole = sendfile(fd, file->fd, &at, (size_t)(file->size - at)) > 0 || errno == EINTR;
-    }
+    bool is_whole = fd >= 0 && pm_file_write(fd, file->bytes, destination, NULL) == 0;
     int rc = is_whole && fsync(fd) == 0 ? 0 : pm_fail_system(err, destination, "write the backup");
     pm_file_close(&fd);
+    pm_map_release(file->bytes);
     return rc;
 }
 
@@ -99,10 +98,12 @@ static int copy_into(pm_home *original, const char *destination, pm_error *err)
         rc = hold_files(&files, original, err);
     if (rc == 0)
         rc = copy_files(&files, &copy, err);
-    if (rc == 0 && (rc = pm_home_finish(&copy, err)) == 0)
+    if (rc == 0 && (rc = pm_home_finish(&copy, err)) == 0) {
         pm_home_note_commit(&copy, original->noted_commit);
+        pm_logs_note(&(pm_log_marks){0}, &copy, true);
+    }
     for (size_t i = 0; i < PM_COUNT(held_file, &files); i++)
-        pm_file_close(&PM_ITEMS(held_file, &files)[i].fd);
+        pm_map_close(&PM_ITEMS(held_file, &files)[i].bytes);
     pm_buffer_free(&files);
     pm_home_close(&copy);
     return rc;

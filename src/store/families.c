@@ -51,8 +51,7 @@ int pm_rocks_ingest(pm_store *store, unsigned partition, const char *path, pm_er
                                         &message);
         rocksdb_ingestexternalfileoptions_destroy(options);
     }
-    pm_rocks_end_change(store);
-    return pm_rocks_result(store, message, err);
+    return pm_rocks_end_change(store, message, err);
 }
 
 rocksdb_iterator_t *pm_rocks_pin(pm_store *store, unsigned partition)
@@ -102,6 +101,5 @@ int pm_store_sweep(pm_store *store, bool (*keep)(void *context, uint64_t part), 
             message = drop_part(store, family, part);
     }
     rocksdb_livefiles_destroy(files);
-    pm_rocks_end_change(store);
-    return pm_rocks_result(store, message, err);
+    return pm_rocks_end_change(store, message, err);
 }

@@ -1,6 +1,7 @@
 #include "store/home.h"
 
 #include "base/file.h"
+#include "base/hash.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -13,12 +14,12 @@
 
 #define MARKER_TEXT "Pressmark library, format "
 #define NOTE_TEXT "\ncommit "
-#define DATABASE_NAME "db"
+#define HASH_TEXT "\nhash "
 #define SCRATCH_NAME "tmp"
 #define LOCK_NAME "writer.lock"
-enum { MARKER_SIZE = 80 };
+enum { MARKER_SIZE = 96 };
 
-static int open_inside(const pm_home *home, const char *name, int flags)
+int pm_home_open_file(const pm_home *home, const char *name, int flags)
 {
     char *path = pm_path_join(home->absolute ? home->absolute : home->path, name);
     int fd = path ? open(path, flags | O_CLOEXEC, 0666) : -1;
@@ -26,11 +27,16 @@ static int open_inside(const pm_home *home, const char *name, int flags)
     return fd;
 }
 
+int pm_home_fail_damaged(const pm_home *home, const char *name, const char *what, pm_error *err)
+{
+    return pm_fail(err, PM_ECORRUPT, "%s: the library is damaged: %s %s", home->path, name, what);
+}
+
 /* Whether the folder holds nothing but a file system's own entries and, if `ours`, a library's. */
 static bool is_vacant(const pm_home *home, bool ours)
 {
-    static const char *const names[] = {".",           "..",         "lost+found", PM_MARKER_NAME,
-                                        DATABASE_NAME, SCRATCH_NAME, LOCK_NAME};
+    static const char *const names[] = {
+        ".", "..", "lost+found", PM_MARKER_NAME, PM_DATABASE_NAME, SCRATCH_NAME, LOCK_NAME};
     size_t allowed = ours ? PM_LENGTH(names) : 4;
     DIR *folder = opendir(home->path);
     bool vacant = folder != NULL;
@@ -56,7 +62,7 @@ static int fail_foreign(const pm_home *home, pm_access access, pm_error *err)
 
 static int open_marker(pm_home *home, pm_access access, pm_error *err)
 {
-    home->marker = open_inside(home, PM_MARKER_NAME, O_RDONLY);
+    home->marker = pm_home_open_file(home, PM_MARKER_NAME, O_RDONLY);
     if (home->marker >= 0)
         return 0;
     if (errno != ENOENT && errno != ENOTDIR)
@@ -68,14 +74,25 @@ static int open_marker(pm_home *home, pm_access access, pm_error *err)
         return pm_fail_system(err, home->path, "create the library");
     if (access != PM_ACCESS_CREATE || !is_vacant(home, false))
         return fail_foreign(home, access, err);
-    home->marker = open_inside(home, PM_MARKER_NAME, O_RDONLY | O_CREAT);
+    home->marker = pm_home_open_file(home, PM_MARKER_NAME, O_RDONLY | O_CREAT);
     return home->marker < 0 ? pm_fail_system(err, home->path, "create the library") : 0;
+}
+
+/* Every format starts its marker alike, and ends it with the hash of what is before. */
+static bool is_sound_marker(const char *text)
+{
+    const char *hash = strstr(text, HASH_TEXT);
+    return strncmp(text, MARKER_TEXT, strlen(MARKER_TEXT)) == 0 && text[strlen(MARKER_TEXT)] &&
+           (!hash || strtoull(hash + strlen(HASH_TEXT), NULL, 16) ==
+                         pm_hash(pm_slice_at(text, (size_t)(hash - text))));
 }
 
 static int read_marker(pm_home *home, pm_access access, pm_error *err)
 {
     char text[MARKER_SIZE] = "";
+    pm_home_enter_gate(home, false);
     ssize_t size = pread(home->marker, text, sizeof text - 1, 0);
+    pm_home_leave_gate(home);
     if (size < 0)
         return pm_fail_system(err, home->path, "read " PM_MARKER_NAME);
     home->unfinished = size == 0;
@@ -85,8 +102,8 @@ static int read_marker(pm_home *home, pm_access access, pm_error *err)
         return pm_fail(err, PM_ENOTFOUND, "%s: nothing has been loaded yet", home->path);
     if (home->unfinished)
         return 0;
-    if (strncmp(text, MARKER_TEXT, strlen(MARKER_TEXT)) != 0)
-        return pm_fail(err, PM_ECORRUPT, "%s: " PM_MARKER_NAME " is damaged", home->path);
+    if (!is_sound_marker(text))
+        return pm_home_fail_damaged(home, PM_MARKER_NAME, "has changed", err);
     long version = strtol(text + strlen(MARKER_TEXT), NULL, 10);
     if (version != PM_FORMAT_VERSION) {
         return pm_fail(err, PM_EVERSION,
@@ -98,7 +115,7 @@ static int read_marker(pm_home *home, pm_access access, pm_error *err)
 
 static int lock_for_writing(pm_home *home, pm_error *err)
 {
-    home->writer_lock = open_inside(home, LOCK_NAME, O_RDWR | O_CREAT | O_NOFOLLOW);
+    home->writer_lock = pm_home_open_file(home, LOCK_NAME, O_RDWR | O_CREAT | O_NOFOLLOW);
     if (home->writer_lock < 0)
         return pm_fail_system(err, home->path, "write to the library");
     char holder[320] = "";
@@ -133,6 +150,21 @@ static int clear_scratch(const pm_home *home, pm_error *err)
     return 0;
 }
 
+/* Otherwise a library that has lost its marker would pass for one that was never finished. The note
+ * is looked for first, since a library that is being created gets it last. */
+static int test_for_lost_marker(const pm_home *home, pm_error *err)
+{
+    int note = pm_home_open_file(home, PM_LOG_NOTE_NAME, O_PATH);
+    if (note < 0)
+        return 0;
+    pm_file_close(&note);
+    int marker = pm_home_open_file(home, PM_MARKER_NAME, O_PATH);
+    struct stat status;
+    bool is_lost = marker < 0 ? errno == ENOENT : fstat(marker, &status) == 0 && !status.st_size;
+    pm_file_close(&marker);
+    return is_lost ? pm_home_fail_damaged(home, PM_MARKER_NAME, "is missing or empty", err) : 0;
+}
+
 int pm_home_open(pm_home *home, const char *path, pm_access access, pm_error *err)
 {
     *home = (pm_home){.path = strdup(path), .marker = -1, .writer_lock = -1};
@@ -140,7 +172,9 @@ int pm_home_open(pm_home *home, const char *path, pm_access access, pm_error *er
         return pm_fail_memory(err);
     if (!*path)
         return pm_fail(err, PM_EINVAL, "the name of the library is empty");
-    int rc = open_marker(home, access, err);
+    int rc = test_for_lost_marker(home, err);
+    if (rc == 0)
+        rc = open_marker(home, access, err);
     if (rc == 0)
         rc = read_marker(home, access, err);
     if (rc < 0)
@@ -150,7 +184,7 @@ int pm_home_open(pm_home *home, const char *path, pm_access access, pm_error *er
     home->absolute = realpath(path, NULL);
     if (!home->absolute)
         return pm_fail_system(err, path, "open the library");
-    home->database = pm_path_join(home->absolute, DATABASE_NAME);
+    home->database = pm_path_join(home->absolute, PM_DATABASE_NAME);
     home->scratch = pm_path_join(home->absolute, SCRATCH_NAME);
     if (!home->database || !home->scratch)
         return pm_fail_memory(err);
@@ -162,7 +196,7 @@ int pm_home_open(pm_home *home, const char *path, pm_access access, pm_error *er
 
 static int sync_inside(const pm_home *home, const char *name, pm_error *err)
 {
-    int fd = open_inside(home, name, O_RDONLY);
+    int fd = pm_home_open_file(home, name, O_RDONLY);
     /* A folder that we may not read cannot be synced, and is no reason to fail. */
     int rc = fd >= 0 && fsync(fd) < 0 ? pm_fail_system(err, home->path, "sync") : 0;
     pm_file_close(&fd);
@@ -172,9 +206,11 @@ static int sync_inside(const pm_home *home, const char *name, pm_error *err)
 static int write_marker(const pm_home *home, uint64_t commit, pm_error *err)
 {
     char text[MARKER_SIZE];
-    snprintf(text, sizeof text, MARKER_TEXT "%d" NOTE_TEXT "%020" PRIu64 "\n", PM_FORMAT_VERSION,
-             commit);
-    int fd = open_inside(home, PM_MARKER_NAME, O_WRONLY);
+    size_t size = (size_t)snprintf(text, sizeof text, MARKER_TEXT "%d" NOTE_TEXT "%020" PRIu64,
+                                   PM_FORMAT_VERSION, commit);
+    snprintf(text + size, sizeof text - size, HASH_TEXT "%016" PRIx64 "\n",
+             pm_hash(pm_slice_at(text, size)));
+    int fd = pm_home_open_file(home, PM_MARKER_NAME, O_WRONLY);
     int rc = fd < 0 ? pm_fail_system(err, home->path, "write " PM_MARKER_NAME)
                     : pm_file_write(fd, pm_slice_of(text), home->path, err);
     pm_file_close(&fd);

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 
 #define PM_MARKER_NAME "pressmark.library"
+#define PM_DATABASE_NAME "db"
+#define PM_LOG_NOTE_NAME "logs.note" /* only a finished library has one */
 enum { PM_FORMAT_VERSION = 1 };
 
 typedef enum { PM_ACCESS_READ, PM_ACCESS_WRITE, PM_ACCESS_CREATE } pm_access;
@@ -26,8 +28,14 @@ void pm_home_close(pm_home *home);
 
 int pm_home_finish(pm_home *home, pm_error *err);
 
-/* RocksDB takes damage at the end of its logs for a crash, and opens as of an earlier moment. So
- * each commit is noted in the marker too, once it is durable. Both are called within the gate. */
+/* As open(), for a name within the folder. */
+int pm_home_open_file(const pm_home *home, const char *name, int flags);
+
+/* Reports that a file within the folder "is missing", or whatever `what` says. */
+int pm_home_fail_damaged(const pm_home *home, const char *name, const char *what, pm_error *err);
+
+/* Each commit is noted in the marker too, once it is durable, so that a database which has been set
+ * back is not taken for a sound one. Both are called within the gate. */
 void pm_home_note_commit(const pm_home *home, uint64_t commit);
 void pm_home_read_note(pm_home *home);
 

@@ -2,6 +2,7 @@
 #ifndef PM_STORE_ROCKS_H
 #define PM_STORE_ROCKS_H
 
+#include "store/logs.h"
 #include "store/store.h"
 
 #include <pthread.h>
@@ -25,14 +26,17 @@ struct pm_store {
     rocksdb_column_family_handle_t *families[PM_FAMILY_LIMIT]; /* made when first needed */
     size_t unflushed;                                          /* the cost of replaying the log */
     bool broken;
+    pm_log_marks marks;
+    bool has_failed; /* so the MANIFEST may end with bytes that are not durable */
 };
 
 /* Turns RocksDB's message into a result, and frees it. NULL is success. */
 int pm_rocks_result(const pm_store *store, char *message, pm_error *err);
 
-/* A writer brackets with these whatever changes the set of files. A failed begin needs no end. */
+/* A writer brackets with these whatever changes the set of files. A failed begin needs no end.
+ * The end takes the change's message, as pm_rocks_result() does. */
 int pm_rocks_begin_change(pm_store *store, pm_error *err);
-void pm_rocks_end_change(pm_store *store);
+int pm_rocks_end_change(pm_store *store, char *message, pm_error *err);
 
 /* A part is one sorted file. Its values are its extents, and last its directory. */
 enum { PM_PART_KEY_SIZE = 12 };

@@ -1,6 +1,10 @@
 /* Opening and closing the database, and the keyed values of its default family. */
 #include "store/rocks.h"
 
+#include "store/tables.h"
+
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* doc/format.md gives the reasons for these. */
@@ -9,7 +13,7 @@ static const char rocksdb_settings[] =
     "advise_random_on_open=false;max_open_files=-1;max_file_opening_threads=1;"
     "skip_stats_update_on_db_open=true;info_log_level=HEADER_LEVEL;keep_log_file_num=1;"
     "stats_dump_period_sec=0;stats_persist_period_sec=0;allow_fallocate=false;"
-    "wal_recovery_mode=kTolerateCorruptedTailRecords;"
+    "wal_recovery_mode=kTolerateCorruptedTailRecords;env=" PM_TABLES_ENV ";"
     "block_based_table_factory={no_block_cache=true;format_version=5;block_size=1;checksum=kXXH3}";
 
 /* Every reader replays the log, so it is flushed once it costs this much, counted in bytes. */
@@ -23,9 +27,8 @@ int pm_rocks_result(const pm_store *store, char *message, pm_error *err)
 {
     if (!message)
         return 0;
-    /* The C API gives no codes. The last two are how a truncated file shows. */
-    static const char *const signs[] = {"Corruption", "No such file", "does not exist",
-                                        "larger than file length", ".sst: Invalid argument"};
+    /* The C API gives no codes. */
+    static const char *const signs[] = {"Corruption", "No such file", "does not exist"};
     bool damaged = false;
     for (size_t i = 0; i < PM_LENGTH(signs); i++)
         damaged |= strstr(message, signs[i]) != NULL;
@@ -47,10 +50,44 @@ int pm_rocks_begin_change(pm_store *store, pm_error *err)
     return 0;
 }
 
-void pm_rocks_end_change(pm_store *store)
+static void note_logs(pm_store *store, bool writes_are_durable)
 {
+    if (!store->has_failed)
+        pm_logs_note(&store->marks, &store->home, writes_are_durable);
+}
+
+int pm_rocks_end_change(pm_store *store, char *message, pm_error *err)
+{
+    store->has_failed |= message != NULL;
+    note_logs(store, false);
     pm_home_leave_gate(&store->home);
     pthread_mutex_unlock(&store->mutex);
+    return pm_rocks_result(store, message, err);
+}
+
+/* As pm_rocks_result(), but names the file that is at fault. RocksDB calls any trouble with a table
+ * corruption in the MANIFEST, a lack of memory included, and names no file for its log of writes.
+ */
+static int opening_result(const pm_store *store, char *message, pm_error *err)
+{
+    if (!message || strncmp(message, "Corruption", strlen("Corruption")) != 0)
+        return pm_rocks_result(store, message, err);
+    const pm_home *home = &store->home;
+    const char *trouble = strstr(message, "IO error: ");
+    char table[NAME_MAX + 1], name[sizeof PM_DATABASE_NAME + sizeof table];
+    int rc;
+    if (trouble && !strstr(trouble, "No such file")) {
+        rc = pm_fail(err, PM_EIO, "%s: %s", home->path, trouble);
+    } else if (!strstr(message, home->database)) {
+        rc = pm_logs_fail_writes(home, message, err);
+    } else if (!trouble && pm_tables_find_unreadable(table, sizeof table, home->database)) {
+        snprintf(name, sizeof name, PM_DATABASE_NAME "/%s", table);
+        rc = pm_home_fail_damaged(home, name, "has changed", err);
+    } else {
+        return pm_rocks_result(store, message, err);
+    }
+    rocksdb_free(message);
+    return rc;
 }
 
 static void adopt_family(pm_store *store, const char *name, rocksdb_column_family_handle_t *family)
@@ -83,11 +120,13 @@ static int open_families(pm_store *store, const char *const *names, size_t count
                           store->options, path, (int)count, names, options, families, 0, &message);
     for (size_t i = 0; store->db && i < count; i++)
         adopt_family(store, names[i], families[i]);
-    return pm_rocks_result(store, message, err);
+    return opening_result(store, message, err);
 }
 
 static int open_database(pm_store *store, pm_error *err)
 {
+    if (!pm_tables_register())
+        return pm_fail_memory(err);
     char *message = NULL;
     rocksdb_options_t *defaults = rocksdb_options_create();
     rocksdb_options_set_create_if_missing(defaults, store->home.unfinished);
@@ -126,7 +165,11 @@ int pm_store_open(pm_store **out, const char *path, pm_access access, pm_error *
     if (rc == 0) {
         pm_home_enter_gate(&store->home, store->writable);
         pm_home_read_note(&store->home);
-        rc = open_database(store, err);
+        rc = pm_logs_verify(&store->home, err);
+        if (rc == 0)
+            rc = open_database(store, err);
+        if (rc == 0 && store->writable)
+            note_logs(store, false);
         pm_home_leave_gate(&store->home);
     }
     if (rc < 0) {
@@ -147,6 +190,7 @@ static void flush_catalog(pm_store *store)
     char *files = rocksdb_property_value(store->db, "rocksdb.num-files-at-level0");
     if (!message && files && strtol(files, NULL, 10) >= COMPACT_FILES)
         rocksdb_compact_range(store->db, NULL, 0, NULL, 0);
+    store->has_failed |= message != NULL;
     rocksdb_free(files);
     rocksdb_free(message);
     store->unflushed = 0;
@@ -156,8 +200,10 @@ static void close_database(pm_store *store)
 {
     if (store->writable)
         pm_home_enter_gate(&store->home, true);
-    if (store->unflushed && !store->broken)
+    if (store->unflushed && !store->broken) {
         flush_catalog(store);
+        note_logs(store, false);
+    }
     for (size_t i = 0; i < PM_FAMILY_LIMIT; i++) {
         if (store->families[i])
             rocksdb_column_family_handle_destroy(store->families[i]);
@@ -269,11 +315,12 @@ int pm_store_write(pm_store *store, const pm_buffer *changes, uint64_t commit, p
     rocksdb_writebatch_destroy(batch);
 
     store->broken = message != NULL;
-    if (!store->broken && commit != PM_NO_COMMIT && !store->home.unfinished)
+    if (!store->broken && commit != PM_NO_COMMIT && !store->home.unfinished) {
         pm_home_note_commit(&store->home, commit);
+        note_logs(store, true);
+    }
     store->unflushed += WRITE_COST + changes->size;
     if (!store->broken && store->unflushed > FLUSH_COST)
         flush_catalog(store);
-    pm_rocks_end_change(store);
-    return pm_rocks_result(store, message, err);
+    return pm_rocks_end_change(store, message, err);
 }
