@@ -221,3 +221,4 @@ include src/archive/files.am
 include src/pack/files.am
 include src/crawl/files.am
 include src/serve/files.am
+include tests/trials/files.am
