@@ -1,11 +1,26 @@
 #include "base/buffer.h"
 
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
 #define HUGE_PAGE (2 * PM_MIB)
+
+static _Atomic uint64_t shortages;
+
+uint64_t pm_buffer_shortages(void)
+{
+    return shortages;
+}
+
+static bool run_short(pm_buffer *buffer)
+{
+    shortages++;
+    buffer->failed = true;
+    return false;
+}
 
 static bool is_mapped(size_t capacity)
 {
@@ -50,10 +65,8 @@ bool pm_buffer_grow(pm_buffer *buffer, size_t extra)
         capacity = PM_MAX(capacity, 64);
         data = realloc(buffer->data, capacity + PM_PADDING);
     }
-    if (!data) {
-        buffer->failed = true;
-        return false;
-    }
+    if (!data)
+        return run_short(buffer);
     buffer->data = data;
     buffer->capacity = capacity;
     return true;
@@ -76,7 +89,9 @@ size_t pm_buffer_footprint(const pm_buffer *buffer)
 
 void *pm_buffer_zeroed(pm_buffer *buffer, size_t size)
 {
+    bool failed = buffer->failed;
     pm_buffer_free(buffer);
+    buffer->failed = failed;
     void *bytes = pm_buffer_extend(buffer, size);
     if (bytes && !is_mapped(buffer->capacity))
         memset(bytes, 0, size);
@@ -100,7 +115,7 @@ void pm_buffer_printf(pm_buffer *buffer, const char *format, ...)
     int size = vasprintf(&text, format, arguments);
     va_end(arguments);
     if (size < 0) {
-        buffer->failed = true;
+        run_short(buffer);
         return;
     }
     pm_buffer_append(buffer, text, (size_t)size);

@@ -35,7 +35,11 @@ PM_INLINE void pm_buffers_free(pm_buffer *const *buffers)
 /* The memory that it occupies. */
 size_t pm_buffer_footprint(const pm_buffer *buffer);
 
-/* Replaces the contents with `size` zero bytes. Returns them, or NULL. */
+/* How often any buffer of the process has run out of memory. Work that passes through many scratch
+ * buffers compares this before and after, and so need not trust each owner to have looked. */
+uint64_t pm_buffer_shortages(void);
+
+/* Replaces the contents with `size` zero bytes. Returns them, or NULL after any failure. */
 void *pm_buffer_zeroed(pm_buffer *buffer, size_t size);
 
 /* Ends the contents with a NUL that `size` does not count. Returns "" after a failure. */

@@ -48,7 +48,8 @@ int pm_transaction_create(pm_store *store, const char *language, const pm_placem
 
 int pm_transaction_begin(pm_transaction *transaction, pm_store *store, pm_error *err)
 {
-    *transaction = (pm_transaction){.mutex = PTHREAD_MUTEX_INITIALIZER};
+    *transaction =
+        (pm_transaction){.mutex = PTHREAD_MUTEX_INITIALIZER, .shortages = pm_buffer_shortages()};
     int rc = pm_snapshot_open(&transaction->base, store, err);
     if (rc < 0)
         return rc;
@@ -235,7 +236,8 @@ int pm_transaction_commit(pm_transaction *transaction, pm_error *err)
     }
     pm_seal(&value);
     pm_changes_put(changes, PM_MANIFEST_KEY, pm_buffer_slice(&value));
-    changes->failed |= value.failed || list.failed;
+    changes->failed |=
+        pm_buffer_shortages() != transaction->shortages || value.failed || list.failed;
     pm_buffer_free(&list);
     pm_buffer_free(&value);
     return rc < 0 ? rc : pm_store_write(base->store, changes, base->manifest.commit, err);

@@ -21,6 +21,7 @@ typedef struct {
     bool starts_afresh;    /* none of the base's segments will stay */
     pthread_mutex_t mutex; /* for `changes` */
     pm_buffer changes;     /* to the catalog */
+    uint64_t shortages;    /* as it began; after another it does not commit */
 } pm_transaction;
 
 /* Writes the first manifest of an unfinished library, unless it has one. */

@@ -201,6 +201,9 @@ int pm_library_change(pm_library *lib, pm_change_fn change, void *context, pm_er
     rc = pm_transaction_begin(&transaction, lib->store, err);
     if (rc == 0)
         rc = change(&transaction, context, err);
+    /* Input that was cut short for lack of memory may have been taken for a mistake. */
+    if (rc < 0 && pm_buffer_shortages() != transaction.shortages)
+        rc = pm_fail_memory(err);
     pm_transaction_end(&transaction);
     return pm_library_end_change(lib, rc, err);
 }

@@ -185,6 +185,7 @@ static void end_load(pm_load_state *load, pm_buffer *key)
 int pm_load_run(pm_load_report **out, pm_store *store, const pm_load_input *input,
                 const pm_load_options *options, pm_error *err)
 {
+    uint64_t shortages = pm_buffer_shortages();
     pm_load_state load = plan_load(input, options);
     load.reading.scratch = pm_store_home(store)->scratch;
     pm_buffer key = {0};
@@ -199,6 +200,8 @@ int pm_load_run(pm_load_report **out, pm_store *store, const pm_load_input *inpu
         rc = pm_review_absent(&load, store, err);
 
     load.ledger.counts.seconds = pm_now() - load.started;
+    if (pm_buffer_shortages() != shortages)
+        rc = pm_fail_memory(err);
     *out = rc == 0 ? pm_ledger_report(&load.ledger) : NULL;
     if (rc == 0 && !*out)
         rc = pm_fail_memory(err);
