@@ -6,12 +6,15 @@
 
 #include <math.h>
 
+enum { LONGEST_KEY = PM_KEY_GROWTH * PM_CLASS_TEXT_LIMIT };
+
+/* It allocates nothing, so that a class is never missed for lack of memory. */
 static uint32_t number_of(const pm_class_tree *tree, pm_slice code)
 {
-    pm_buffer scratch = {0};
-    uint32_t number = pm_interner_find(&tree->keys, pm_field_key(&scratch, pm_slice_trim(code)));
-    pm_buffer_free(&scratch);
-    return number;
+    uint8_t room[PM_KEY_GROWTH * LONGEST_KEY];
+    code = pm_slice_trim(code);
+    return code.size > LONGEST_KEY ? PM_NO_CLASS
+                                   : pm_interner_find(&tree->keys, pm_field_key_in(room, code));
 }
 
 uint32_t pm_class_find(const pm_class_tree *tree, pm_slice code)
@@ -178,7 +181,7 @@ int pm_class_put(uint32_t *out, pm_class_tree *tree, pm_slice code, pm_error *er
                        PM_CLASS_TEXT_LIMIT);
     if ((*out = pm_class_find(tree, code)) != PM_NO_CLASS)
         return 0;
-    pm_buffer scratch = {0};
+    uint8_t room[LONGEST_KEY];
     pm_class_node node = {pm_intern(&tree->strings, code),
                           pm_intern(&tree->strings, pm_slice_of("")),
                           PM_NO_CLASS,
@@ -186,10 +189,8 @@ int pm_class_put(uint32_t *out, pm_class_tree *tree, pm_slice code, pm_error *er
                           false,
                           range_in_code(code)};
     bool has_room = node.code != PM_NOT_INTERNED && node.name != PM_NOT_INTERNED &&
-                    pm_buffer_reserve(&tree->nodes, sizeof node) &&
-                    pm_buffer_reserve(&scratch, 3 * code.size);
-    *out = has_room ? pm_intern(&tree->keys, pm_field_key(&scratch, code)) : PM_NO_CLASS;
-    pm_buffer_free(&scratch);
+                    pm_buffer_reserve(&tree->nodes, sizeof node);
+    *out = has_room ? pm_intern(&tree->keys, pm_field_key_in(room, code)) : PM_NO_CLASS;
     if (*out == PM_NO_CLASS)
         return pm_fail_memory(err);
     tree->nodes.size += *out == pm_class_count(tree) ? sizeof node : 0;

@@ -3,17 +3,8 @@
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
 
-pm_slice pm_field_key(pm_buffer *scratch, pm_slice name)
+pm_slice pm_field_key_in(uint8_t *room, pm_slice name)
 {
-    size_t plain = 0;
-    while (plain < name.size && name.data[plain] < 0x80 &&
-           (name.data[plain] < 'A' || name.data[plain] > 'Z'))
-        plain++;
-    if (plain == name.size)
-        return name;
-    uint8_t *key = pm_buffer_reserve(scratch, 3 * name.size);
-    if (!key)
-        return pm_slice_of(NULL);
     size_t size = 0;
     for (size_t at = 0; at < name.size;) {
         UChar32 c;
@@ -22,9 +13,21 @@ pm_slice pm_field_key(pm_buffer *scratch, pm_slice name)
             c = u_foldCase(c, U_FOLD_CASE_DEFAULT);
         else if (c >= 'A' && c <= 'Z')
             c |= 0x20;
-        U8_APPEND_UNSAFE(key, size, c);
+        U8_APPEND_UNSAFE(room, size, c);
     }
-    return pm_slice_at(key, size);
+    return pm_slice_at(room, size);
+}
+
+pm_slice pm_field_key(pm_buffer *scratch, pm_slice name)
+{
+    size_t plain = 0;
+    while (plain < name.size && name.data[plain] < 0x80 &&
+           (name.data[plain] < 'A' || name.data[plain] > 'Z'))
+        plain++;
+    if (plain == name.size)
+        return name;
+    uint8_t *room = pm_buffer_reserve(scratch, PM_KEY_GROWTH * name.size);
+    return room ? pm_field_key_in(room, name) : pm_slice_of(NULL);
 }
 
 unsigned pm_field_traits(pm_slice key)

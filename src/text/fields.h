@@ -16,6 +16,12 @@ enum {
 /* The key by which a UTF-8 name is compared: the name itself, or else a copy in `scratch`. */
 pm_slice pm_field_key(pm_buffer *scratch, pm_slice name);
 
+/* A key is at most so many times as long as its name. */
+enum { PM_KEY_GROWTH = 3 };
+
+/* Writes the key into `room`, which holds the most that it can need. */
+pm_slice pm_field_key_in(uint8_t *room, pm_slice name);
+
 /* The PM_FIELD_* flags of a key. */
 unsigned pm_field_traits(pm_slice key);
 
