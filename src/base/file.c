@@ -62,6 +62,15 @@ int pm_file_temporary(int *fd, const char *folder, pm_error *err)
     return rc;
 }
 
+int pm_file_sync(const char *path, const char *name, pm_error *err)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool is_done = fd < 0 ? errno == EACCES : fsync(fd) == 0;
+    int rc = is_done ? 0 : pm_fail_system(err, name, "sync");
+    pm_file_close(&fd);
+    return rc;
+}
+
 void pm_file_close(int *fd)
 {
     if (*fd >= 0)

@@ -21,6 +21,9 @@ int pm_file_write(int fd, pm_slice bytes, const char *name, pm_error *err);
 /* Opens a file in `folder` that has no name, and so vanishes when it is closed. */
 int pm_file_temporary(int *fd, const char *folder, pm_error *err);
 
+/* Syncs a file or a folder. One that we may not read cannot be synced, and is no reason to fail. */
+int pm_file_sync(const char *path, const char *name, pm_error *err);
+
 /* Accepts -1, and leaves -1. */
 void pm_file_close(int *fd);
 

@@ -150,7 +150,8 @@ static int examine(pm_source *source, pm_walk *walk, int within, const char *nam
 }
 
 /* A file has one path however it is reached: its folder's real path, and its own name even if that
- * is a link. /dev/stdin and its like are only ways to another file, or to a pipe with no path. */
+ * is a link. /dev/stdin and its like are only ways to another file, or to a pipe with no path.
+ * Returns NULL if memory runs out. */
 static char *canonical_path(const char *path)
 {
     struct stat status;
@@ -166,7 +167,7 @@ static char *canonical_path(const char *path)
         free(real_parent);
         free(parent);
     }
-    return real ? real : strdup(path);
+    return real || errno == ENOMEM ? real : strdup(path);
 }
 
 static char *name_of_path(const char *path)

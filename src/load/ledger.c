@@ -22,16 +22,20 @@ static int in_load_order(const void *a, const void *b)
     return order ? order : strcmp(((const remark *)a)->text, ((const remark *)b)->text);
 }
 
+static void drop_last(pm_buffer *remarks)
+{
+    remarks->size -= sizeof(remark);
+    remark *dropped = PM_ITEMS(remark, remarks) + PM_COUNT(remark, remarks);
+    free((char *)dropped->subject.source);
+    free(dropped->text);
+}
+
 /* Keeps the earliest, so that what is reported does not depend on timing. */
 static void keep_first(pm_buffer *remarks, size_t kept)
 {
     pm_buffer_sort(remarks, sizeof(remark), in_load_order);
-    while (PM_COUNT(remark, remarks) > kept) {
-        remarks->size -= sizeof(remark);
-        remark *dropped = PM_ITEMS(remark, remarks) + PM_COUNT(remark, remarks);
-        free((char *)dropped->subject.source);
-        free(dropped->text);
-    }
+    while (PM_COUNT(remark, remarks) > kept)
+        drop_last(remarks);
 }
 
 static void add_remark(pm_ledger *ledger, pm_buffer *remarks, const pm_subject *subject,
@@ -43,7 +47,10 @@ static void add_remark(pm_ledger *ledger, pm_buffer *remarks, const pm_subject *
         *added = (remark){.subject = *subject, .text = strdup(text)};
         added->subject.source = strdup(subject->source);
         snprintf(added->where, PLACE_SIZE, "%s", subject->where ? subject->where : "");
-        remarks->failed |= !added->text || !added->subject.source;
+        if (!added->text || !added->subject.source) {
+            remarks->failed = true;
+            drop_last(remarks);
+        }
     }
     if (PM_COUNT(remark, remarks) == (size_t)2 * PM_REMARK_LIMIT)
         keep_first(remarks, PM_REMARK_LIMIT);

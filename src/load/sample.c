@@ -129,7 +129,7 @@ static void sample_memory(sampler *s, const pm_load_input *input)
 }
 
 /* Neighbours are stored together, so they are taken in runs. */
-static void sample_library(sampler *s)
+static int sample_library(sampler *s, pm_error *err)
 {
     pm_snapshot *library = s->round->transaction.base;
     uint64_t spacing = library->live.records / SAMPLE_SIZE + 1;
@@ -147,7 +147,9 @@ static void sample_library(sampler *s)
                 add_keys(s, row.head.id);
         }
     }
+    int rc = body.failed ? pm_fail_memory(err) : 0;
     pm_buffer_free(&body);
+    return rc;
 }
 
 /* The largest class first, each to the partition that has least so far. */
@@ -192,7 +194,7 @@ int pm_round_sample(pm_round *round, pm_error *err)
     uint64_t records = input->records ? input->count : library->live.records;
     int rc = 0;
     if (input->work == PM_REBALANCING)
-        sample_library(&s);
+        rc = sample_library(&s, err);
     else if (input->records)
         sample_memory(&s, input);
     else

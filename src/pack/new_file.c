@@ -54,10 +54,7 @@ int pm_new_file_commit(pm_new_file *file, pm_error *err)
     if (fsync(file->fd) < 0 || rename(file->draft_path, file->path) < 0)
         return pm_fail_system(err, file->path, "write");
     pm_file_close(&file->fd);
-    int folder = open(dirname(file->draft_path), O_RDONLY | O_CLOEXEC);
-    int rc = folder >= 0 && fsync(folder) < 0 ? pm_fail_system(err, file->path, "sync") : 0;
-    pm_file_close(&folder);
-    return rc;
+    return pm_file_sync(dirname(file->draft_path), file->path, err);
 }
 
 void pm_new_file_close(pm_new_file *file)

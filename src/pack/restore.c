@@ -19,8 +19,10 @@ void pm_restorer_free(pm_restorer *restorer)
     PM_FREE_BUFFERS(&restorer->folder_name, &restorer->part);
 }
 
-static int fail_to_create(pm_error *why)
+static int fail_to_create(const pm_restorer *r, pm_error *why)
 {
+    if (r->part.failed)
+        return pm_fail_memory(why);
     if (errno == EEXIST)
         return pm_fail(why, PM_EINVAL, "exists already; --force replaces it");
     if (errno == ENOTDIR || errno == ELOOP)
@@ -55,10 +57,10 @@ static int enter_folder(pm_restorer *r, pm_slice name, pm_error *why)
     if (r->folder_name.failed)
         return pm_fail_memory(why);
     int folder = open_subfolder(r->root, ".");
-    int rc = folder < 0 ? fail_to_create(why) : 0;
+    int rc = folder < 0 ? fail_to_create(r, why) : 0;
     while (rc == 0 && name.size > 0) {
         int inner = open_subfolder(folder, as_string(r, pm_take_until(&name, '/')));
-        rc = inner < 0 ? fail_to_create(why) : 0;
+        rc = inner < 0 ? fail_to_create(r, why) : 0;
         close(folder);
         folder = inner;
     }
@@ -87,7 +89,7 @@ int pm_restore(pm_restorer *restorer, pm_slice name, pm_slice content, pm_error 
     const char *own_name = as_string(restorer, pm_slice_from(name, folder_size));
     int fd = create_file(restorer, own_name);
     if (fd < 0)
-        return fail_to_create(why);
+        return fail_to_create(restorer, why);
     rc = pm_file_write(fd, content, NULL, why);
     if (close(fd) < 0 && rc == 0)
         rc = pm_fail_system(why, NULL, "write");

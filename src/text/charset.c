@@ -21,7 +21,9 @@ static bool open_converter(iconv_t *converter, const char *name)
 bool pm_charset_exists(const char *name)
 {
     iconv_t converter;
-    return *name && open_converter(&converter, name) && iconv_close(converter) == 0;
+    /* Any other failure says nothing of the name, and is for the conversion to report. */
+    return *name &&
+           (open_converter(&converter, name) ? iconv_close(converter) == 0 : errno != EINVAL);
 }
 
 const char *pm_charset_of_mark(pm_slice bytes)
@@ -99,7 +101,8 @@ int pm_charset_convert(pm_slice bytes, const char *name, pm_text_sink sink, void
 {
     iconv_t converter;
     if (!open_converter(&converter, name))
-        return pm_fail(err, PM_EINVAL, "this system cannot convert from %s", name);
+        return errno == EINVAL ? pm_fail(err, PM_EINVAL, "this system cannot convert from %s", name)
+                               : pm_fail_system(err, name, "convert");
     char *in = (char *)bytes.data;
     size_t in_left = bytes.size;
     size_t line = 1;
