@@ -4,8 +4,21 @@
 
 #include "base/bits.h"
 
-#include <ck_ring.h>
+#include <ck_pr.h>
 #include <stdlib.h>
+
+/* A ring moves its ends with fences and assembly, which ThreadSanitizer cannot see. These say the
+ * same in a way that it can, so that it tests the rings and all that passes through them. */
+#ifdef __has_feature
+#if __has_feature(thread_sanitizer)
+#undef ck_pr_load_uint
+#undef ck_pr_store_uint
+#define ck_pr_load_uint(end) __atomic_load_n(end, __ATOMIC_ACQUIRE)
+#define ck_pr_store_uint(end, value) __atomic_store_n(end, value, __ATOMIC_RELEASE)
+#endif
+#endif
+
+#include <ck_ring.h>
 
 typedef struct {
     ck_ring_t state;

@@ -60,12 +60,17 @@ void hold_folder(held_folder *folder, const char *path)
     globfree(&entries);
 }
 
-void lay_out_folder(const held_folder *folder, const char *path)
+void empty_library(const char *path)
 {
     glob_t entries = list_entries(path);
     for (size_t i = 0; i < entries.gl_pathc; i++)
         unlink(entries.gl_pathv[i]);
     globfree(&entries);
+}
+
+void lay_out_folder(const held_folder *folder, const char *path)
+{
+    empty_library(path);
     char database[PATH_MAX];
     snprintf(database, sizeof database, "%s/db", path);
     mkdir(path, 0777);

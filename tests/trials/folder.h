@@ -20,6 +20,9 @@ void write_whole_file(const char *folder, const char *name, pm_slice bytes);
 
 void hold_folder(held_folder *folder, const char *path);
 
+/* Removes the files of a library, and leaves its folders. */
+void empty_library(const char *path);
+
 /* Replaces whatever library is at `path`. */
 void lay_out_folder(const held_folder *folder, const char *path);
 

@@ -1,5 +1,7 @@
 #include "questions.h"
 
+#include "trial.h"
+
 #include <inttypes.h>
 
 typedef struct question question;
@@ -10,12 +12,6 @@ struct question {
     unsigned flags;
     const char *sort, *facet;
 };
-
-static int put_bytes(const char *bytes, size_t size, void *answer)
-{
-    pm_buffer_append(answer, bytes, size);
-    return 0;
-}
 
 static void put_record(pm_buffer *answer, const pm_record *record)
 {
@@ -94,13 +90,13 @@ static int get(pm_buffer *answer, pm_library *lib, const question *q, pm_error *
 static int export_all(pm_buffer *answer, pm_library *lib, const question *q, pm_error *err)
 {
     return pm_export(NULL, lib, &(pm_export_options){sizeof(pm_export_options), .format = q->text},
-                     put_bytes, answer, err);
+                     append_to_buffer, answer, err);
 }
 
 static int export_hits(pm_buffer *answer, pm_library *lib, const question *q, pm_error *err)
 {
     return pm_export(NULL, lib, &(pm_export_options){sizeof(pm_export_options), "csv", q->text, 0},
-                     put_bytes, answer, err);
+                     append_to_buffer, answer, err);
 }
 
 static int search_xml(pm_buffer *answer, pm_library *lib, const question *q, pm_error *err)
@@ -117,7 +113,7 @@ static int search_xml(pm_buffer *answer, pm_library *lib, const question *q, pm_
         pm_buffer_printf(answer, "%s %s %a %s\n", node->id, node->path, node->score,
                          node->snippet.text);
         pm_xml_node_free(node);
-        rc = pm_xml_hits_write(hits, i, put_bytes, answer, err);
+        rc = pm_xml_hits_write(hits, i, append_to_buffer, answer, err);
     }
     pm_xml_hits_free(hits);
     return rc;

@@ -61,7 +61,7 @@ pid_t start_process(int (*work)(const void *context), const void *context, unsig
 int await_process(pid_t process)
 {
     int status;
-    if (waitpid(process, &status, 0) != process)
+    if (waitpid(process, &status, 0) < 0)
         give_up("cannot wait for a process");
     if (WIFSIGNALED(status))
         fprintf(stderr, "%s\n", WTERMSIG(status) == SIGALRM ? "Hung" : strsignal(WTERMSIG(status)));
@@ -75,4 +75,10 @@ pm_library *open_or_give_up(const char *path, unsigned flags, unsigned threads)
     pm_open_options options = {sizeof options, .threads = threads, .flags = flags};
     require_done(pm_library_open(&lib, path, &options, &err), &err);
     return lib;
+}
+
+int append_to_buffer(const char *bytes, size_t size, void *buffer)
+{
+    pm_buffer_append(buffer, bytes, size);
+    return 0;
 }

@@ -20,9 +20,14 @@ uint64_t draw_below(uint64_t limit);
 /* Runs `work` in a new process, which ends with its result. A hang ends it by SIGALRM. */
 pid_t start_process(int (*work)(const void *context), const void *context, unsigned seconds);
 
+enum { ANY_PROCESS = -1 };
+
 /* The result of `work`, or -1 if the process failed or was killed. */
 int await_process(pid_t process);
 
 pm_library *open_or_give_up(const char *path, unsigned flags, unsigned threads);
+
+/* A pm_write_fn whose context is a pm_buffer. */
+int append_to_buffer(const char *bytes, size_t size, void *buffer);
 
 #endif
