@@ -46,8 +46,8 @@ answers() {
 
 # answers_alike LIB
 answers_alike() {
-    answers "$1" >actual 2>&1 || fail "$(tail -n 3 actual)"
-    cmp actual expected || fail "other answers through: ${around[*]}"
+    answers "$1" >actual 2>&1 || true # a failure shows as a difference
+    diff expected actual | head -n 60 || fail "other answers through: ${around[*]}"
 }
 
 # works_alike OPTION...: so does a library that is built there, and its backup.

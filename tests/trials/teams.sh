@@ -14,12 +14,20 @@ answers_alike built
 
 # Enough work in one search for it to call in its team.
 rows 1 60000 >rows.jsonl
-exits 0 load rows rows.jsonl --partitions 4 --threads 4
-for threads in 1 4; do
+{ echo '<ledger>' && sed 's|.*"text":"\(.*\)"}|<row><line>\1</line></row>|' rows.jsonl && echo '</ledger>'; } >rows.xml
+exits 0 load rows rows.jsonl rows.xml --partitions 4 --threads 4
+
+# heavy_answers THREADS
+heavy_answers() {
+    local query
     for query in 'w1* w2* "long ledger" row' 'w1234~ OR "of the long"'; do
-        pressmark search rows "$query" --threads "$threads" --format trec
-        pressmark search rows "$query" --threads "$threads" --format trec --sort -id --facet id
-    done >"found-$threads" 2>&1
-    pressmark export rows --threads "$threads" >>"found-$threads"
-done
-cmp found-1 found-4
+        pressmark search rows "$query" --threads "$1" --format trec
+        pressmark search rows "$query" --threads "$1" --format trec --sort -id --facet id
+    done
+    pressmark xml rows line:ledger w3 --threads "$1"
+    pressmark export rows --threads "$1"
+}
+
+heavy_answers 1 >expected 2>&1
+heavy_answers 4 >actual 2>&1 || true
+diff expected actual | head -n 60
