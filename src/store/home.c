@@ -270,10 +270,22 @@ void pm_home_close(pm_home *home)
     free(home->scratch);
 }
 
+static void wait_for_lock(int fd, bool alone)
+{
+    while (flock(fd, alone ? LOCK_EX : LOCK_SH) < 0 && errno == EINTR)
+        continue;
+}
+
+/* Readers that overlap would keep a writer out for ever. So whoever waits at the gate holds a
+ * turnstile meanwhile, and a writer holds it alone. Without one the gate is as safe, if less fair.
+ */
 void pm_home_enter_gate(const pm_home *home, bool alone)
 {
-    while (flock(home->marker, alone ? LOCK_EX : LOCK_SH) < 0 && errno == EINTR)
-        continue;
+    int turnstile = pm_home_open_file(home, PM_DATABASE_NAME, O_RDONLY | O_DIRECTORY);
+    wait_for_lock(turnstile, alone);
+    wait_for_lock(home->marker, alone);
+    flock(turnstile, LOCK_UN);
+    pm_file_close(&turnstile);
 }
 
 void pm_home_leave_gate(const pm_home *home)
