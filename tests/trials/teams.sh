@@ -24,7 +24,7 @@ heavy_answers() {
         pressmark search rows "$query" --threads "$1" --format trec
         pressmark search rows "$query" --threads "$1" --format trec --sort -id --facet id
     done
-    pressmark xml rows line:ledger w3 --threads "$1"
+    pressmark xml rows line:ledger '"the long"' w3 --elca --algorithm b-slca --threads "$1"
     pressmark export rows --threads "$1"
 }
 
