@@ -222,3 +222,4 @@ include src/pack/files.am
 include src/crawl/files.am
 include src/serve/files.am
 include tests/trials/files.am
+include tests/fuzz/files.am
