@@ -19,9 +19,10 @@ libengine_la_SOURCES = \
 	src/text/characters.c src/text/characters.h src/text/charset.c src/text/charset.h \
 	src/text/collation.c src/text/collation.h src/text/fields.c src/text/fields.h src/text/fold.c \
 	src/text/fold.h src/text/function_words.c src/text/function_words.h src/text/isbn.c \
-	src/text/isbn.h src/text/quantity.c src/text/quantity.h src/text/sentence.c \
-	src/text/sentence.h src/text/spelling.c src/text/spelling.h src/text/stemmer.c \
-	src/text/stemmer.h src/text/tokenizer.c src/text/tokenizer.h src/text/words.c src/text/words.h \
+	src/text/isbn.h src/text/normal_form.c src/text/normal_form.h src/text/quantity.c \
+	src/text/quantity.h src/text/sentence.c src/text/sentence.h src/text/spelling.c \
+	src/text/spelling.h src/text/stemmer.c src/text/stemmer.h src/text/tokenizer.c \
+	src/text/tokenizer.h src/text/words.c src/text/words.h \
 	src/team/crew.c src/team/crew.h src/team/pinning.c src/team/pinning.h src/team/rings.c \
 	src/team/team.c src/team/team.h src/team/transport.h \
 	src/store/copy.c src/store/copy.h src/store/families.c src/store/home.c src/store/home.h \
@@ -51,25 +52,26 @@ libengine_la_SOURCES = \
 	src/xml/matrix.h src/xml/names.c src/xml/names.h src/xml/outline.c src/xml/outline.h \
 	src/xml/outline_writer.c src/xml/parser.c src/xml/parser.h \
 	src/export/citations.c src/export/formats.c src/export/formats.h src/export/table_export.c \
-	src/input/archive_reader.c src/input/bibtex_reader.c src/input/catalogue_reader.c \
-	src/input/child.c src/input/child.h src/input/class_file.c src/input/class_file.h \
-	src/input/columns.c src/input/columns.h src/input/content.c src/input/content.h \
-	src/input/csv.c src/input/csv.h src/input/csv_reader.c src/input/description.c \
-	src/input/description.h src/input/draft.c src/input/draft.h src/input/dublin_core.c \
-	src/input/edits.c src/input/edits.h src/input/elements.c src/input/elements.h \
-	src/input/enclosed.c src/input/enclosed.h src/input/epub_reader.c src/input/feed.c \
-	src/input/feed.h src/input/formats.c src/input/formats.h src/input/gzip_reader.c \
-	src/input/html_reader.c src/input/json.cpp src/input/json.h src/input/json_reader.c \
-	src/input/json_values.c src/input/json_values.h src/input/jsonl_reader.c src/input/lines.c \
-	src/input/lines.h src/input/marc.c src/input/marc.h src/input/marc8.c src/input/marc8.h \
-	src/input/marc_reader.c src/input/markdown_reader.c src/input/memory_reader.c src/input/mods.c \
-	src/input/office_reader.c src/input/package.c src/input/package.h src/input/page.h \
-	src/input/pdf_reader.c src/input/reader.h src/input/readers.h src/input/reading.c \
-	src/input/reading.h src/input/rows.c src/input/rows.h src/input/schemas.h \
-	src/input/sequencefile_reader.c src/input/spool.c src/input/spool.h src/input/tagged_reader.c \
-	src/input/tex.c src/input/tex.h src/input/text_reader.c src/input/trec_reader.c \
-	src/input/unknown_reader.c src/input/unpacker.c src/input/unpacker.h src/input/walk.c \
-	src/input/walk.h src/input/warc_reader.c src/input/watch.c src/input/watch.h \
+	src/input/archive_reader.c src/input/bibtex.c src/input/bibtex.h src/input/bibtex_reader.c \
+	src/input/catalogue_reader.c src/input/child.c src/input/child.h src/input/class_file.c \
+	src/input/class_file.h src/input/columns.c src/input/columns.h src/input/content.c \
+	src/input/content.h src/input/csv.c src/input/csv.h src/input/csv_reader.c \
+	src/input/description.c src/input/description.h src/input/draft.c src/input/draft.h \
+	src/input/dublin_core.c src/input/edits.c src/input/edits.h src/input/elements.c \
+	src/input/elements.h src/input/enclosed.c src/input/enclosed.h src/input/epub_reader.c \
+	src/input/feed.c src/input/feed.h src/input/formats.c src/input/formats.h \
+	src/input/gzip_reader.c src/input/html_reader.c src/input/json.cpp src/input/json.h \
+	src/input/json_reader.c src/input/json_values.c src/input/json_values.h \
+	src/input/jsonl_reader.c src/input/lines.c src/input/lines.h src/input/marc.c src/input/marc.h \
+	src/input/marc8.c src/input/marc8.h src/input/marc_reader.c src/input/markdown_reader.c \
+	src/input/memory_reader.c src/input/mods.c src/input/mrk_reader.c src/input/office_reader.c \
+	src/input/package.c src/input/package.h src/input/page.h src/input/pdf_reader.c \
+	src/input/reader.h src/input/readers.h src/input/reading.c src/input/reading.h \
+	src/input/rows.c src/input/rows.h src/input/schemas.h src/input/sequencefile_reader.c \
+	src/input/spool.c src/input/spool.h src/input/tagged.h src/input/tagged_dialects.c \
+	src/input/tagged_reader.c src/input/tex.c src/input/tex.h src/input/text_reader.c \
+	src/input/trec_reader.c src/input/unknown_reader.c src/input/unpacker.c src/input/unpacker.h \
+	src/input/walk.c src/input/walk.h src/input/warc_reader.c src/input/watch.c src/input/watch.h \
 	src/input/xml_content.c src/input/xml_content.h src/input/xml_reader.c src/input/xml_records.c \
 	src/load/absent.c src/load/batch.c src/load/batch.h src/load/collect_stored.c \
 	src/load/collector.c src/load/collector.h src/load/coordinator.c src/load/coordinator.h \
@@ -132,16 +134,16 @@ pressmark_SOURCES = \
 dist_man_MANS = doc/pressmark.1
 dist_doc_DATA = \
 	README.md doc/api.md doc/architecture.md doc/distribution.md doc/example.c doc/experiments.png \
-	doc/format.md doc/formats.md doc/keeping.md doc/loading.md doc/performance.md doc/search.md \
-	doc/strategies.png doc/xml.md
+	doc/format.md doc/formats.md doc/keeping.md doc/limits.md doc/loading.md doc/performance.md \
+	doc/search.md doc/strategies.png doc/xml.md
 
 command_tests = \
 	tests/command/catalogues.sh tests/command/classes.sh tests/command/containers.sh \
 	tests/command/distribution.sh tests/command/documents.sh tests/command/editing.sh \
 	tests/command/exporting.sh tests/command/fields.sh tests/command/installing.sh \
-	tests/command/reloading.sh tests/command/safety.sh tests/command/searching.sh \
-	tests/command/sources.sh tests/command/tables.sh tests/command/word_index.sh \
-	tests/command/words.sh tests/command/xml.sh
+	tests/command/limits.sh tests/command/reloading.sh tests/command/safety.sh \
+	tests/command/searching.sh tests/command/sources.sh tests/command/tables.sh \
+	tests/command/word_index.sh tests/command/words.sh tests/command/xml.sh
 TESTS = $(command_tests)
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = bash
@@ -204,8 +206,8 @@ bench-relevance: pressmark bench/try_ranking
 	python3 -B $(srcdir)/bench/relevance.py . $(BENCH_FLAGS)
 
 EXTRA_DIST = \
-	$(command_tests) tests/command/common.sh tests/command/samples.py src/libpressmark.sym LICENSE \
-	CHANGELOG.md bootstrap ruff.toml \
+	$(command_tests) tests/command/common.sh tests/command/excesses.py tests/command/samples.py \
+	src/libpressmark.sym LICENSE CHANGELOG.md bootstrap ruff.toml \
 	bench/LuceneEdit.java bench/LuceneLoad.java bench/LuceneSearch.java bench/basex/BaseXPeer.java \
 	bench/bench.h bench/crawl_server.c bench/distribution.py bench/edits.py bench/forecast.py \
 	bench/fts5_edit.c bench/fts5_load.c bench/fts5_search.c bench/load.py bench/make_corpus.py \

@@ -167,8 +167,8 @@ static stream_state read_hadoop_snappy(pm_buffer *out, pm_slice *in, size_t limi
     return frame.failed ? STARVED : ENDED;
 }
 
-int pm_decompress(pm_buffer *out, pm_decompressor *decompressor, pm_codec codec, pm_slice *in,
-                  size_t limit, pm_error *err)
+static int decompress(pm_buffer *out, pm_decompressor *decompressor, pm_codec codec, pm_slice *in,
+                      size_t limit, pm_error *err)
 {
     static const char *const names[] = {"deflate", "zlib", "gzip", "bzip2", "zstd", "Snappy"};
     stream_state state;
@@ -191,6 +191,20 @@ int pm_decompress(pm_buffer *out, pm_decompressor *decompressor, pm_codec codec,
     if (state == DAMAGED)
         return pm_fail(err, PM_EINVAL, "the %s data is damaged", names[codec]);
     return state == ENDED ? PM_STREAM_WHOLE : PM_STREAM_CUT_SHORT;
+}
+
+int pm_decompress(pm_buffer *out, pm_decompressor *decompressor, pm_codec codec, pm_slice *in,
+                  size_t limit, pm_error *err)
+{
+    pm_expansion *account = decompressor->account;
+    if (!account)
+        return decompress(out, decompressor, codec, in, limit, err);
+    size_t before = out->size;
+    uint64_t allowed = pm_expansion_limit(account);
+    uint64_t spent = account->expanded;
+    uint64_t room = allowed - PM_MIN(spent, allowed);
+    int rc = decompress(out, decompressor, codec, in, PM_MIN(limit, before + room), err);
+    return pm_expansion_add(account, out->size - before, err) < 0 ? PM_ELIMIT : rc;
 }
 
 void pm_compressor_free(pm_compressor *compressor)

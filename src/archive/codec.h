@@ -2,8 +2,8 @@
 #ifndef PM_ARCHIVE_CODEC_H
 #define PM_ARCHIVE_CODEC_H
 
+#include "archive/expansion.h"
 #include "base/buffer.h"
-#include "base/error.h"
 
 typedef enum {
     PM_CODEC_DEFLATE, /* bare, as in RFC 1951 */
@@ -20,6 +20,7 @@ typedef enum {
 typedef struct {
     struct libdeflate_decompressor *deflate;
     struct ZSTD_DCtx_s *zstd;
+    pm_expansion *account; /* that is charged with all its output, and limits it; or NULL */
 } pm_decompressor;
 
 void pm_decompressor_free(pm_decompressor *decompressor);

@@ -11,6 +11,9 @@ enum { STORED_BLOCK_LIMIT = 65535 };
 
 #define LENGTH_SLACK ((size_t)16)
 
+/* Enough of a gzip member to give its first line. */
+#define MEMBER_START (2 * PM_KIB)
+
 /* Records */
 
 static bool is_version_line(pm_slice line)
@@ -112,13 +115,33 @@ static size_t length_error(pm_slice rest)
     return pm_slice_starts(rest, RECORD_END) ? 0 : LENGTH_SLACK + 1;
 }
 
+/* The offset of the first thing after `at` that looks like a record, or the size of the bytes. */
+static size_t next_likely_record(pm_slice bytes, size_t at)
+{
+    do {
+        at = pm_find_bytes(bytes, at + 1, MAGIC);
+    } while (at < bytes.size && !starts_record(pm_slice_from(bytes, at)));
+    return at;
+}
+
+/* A header that has lost its end is not sought on through the records after it. Most are short, so
+ * only the others pay for finding the next record. */
+static bool read_head(pm_head *head, pm_slice bytes)
+{
+    enum { USUAL_SIZE = 1024 };
+    if (pm_head_read(head, pm_slice_at(bytes.data, PM_MIN(bytes.size, USUAL_SIZE))))
+        return true;
+    bytes.size = PM_MIN(bytes.size, PM_HEAD_LIMIT);
+    return pm_head_read(head, pm_slice_at(bytes.data, next_likely_record(bytes, USUAL_SIZE)));
+}
+
 /* Finds the fields and the block. */
 static int frame(pm_warc_record *record, pm_slice bytes, pm_error *err)
 {
     pm_head head;
     if (!starts_record(bytes))
         return pm_fail(err, PM_EINVAL, "no WARC record starts here");
-    if (!pm_head_read(&head, bytes))
+    if (!read_head(&head, bytes))
         return pm_fail(err, PM_EINVAL, "the record's header is cut short, or longer than %zu bytes",
                        PM_HEAD_LIMIT);
     uint64_t length;
@@ -149,9 +172,7 @@ static int take_record(pm_warc_record *record, pm_slice bytes, size_t *at, pm_er
         *at = pm_slice_skip(bytes, end, "\r\n");
         return 0;
     }
-    do {
-        *at = pm_find_bytes(bytes, *at + 1, MAGIC);
-    } while (*at < bytes.size && !starts_record(pm_slice_from(bytes, *at)));
+    *at = next_likely_record(bytes, *at);
     return rc;
 }
 
@@ -177,7 +198,9 @@ static size_t find_member(pm_warc_reader *reader, size_t from)
 {
     size_t at = pm_find_bytes(reader->file, from, PM_GZIP_MAGIC);
     for (; at < reader->file.size; at = pm_find_bytes(reader->file, at + 1, PM_GZIP_MAGIC)) {
-        expand_member(reader, &(size_t){at}, 16, NULL);
+        pm_slice start = {reader->file.data + at, PM_MIN(reader->file.size - at, MEMBER_START)};
+        reader->member.size = 0;
+        pm_decompress(&reader->member, &reader->decompressor, PM_CODEC_GZIP, &start, 16, NULL);
         if (starts_record(pm_buffer_slice(&reader->member)))
             break;
     }

@@ -98,15 +98,6 @@ static const char *declared_in_header(pm_slice content_type)
                                      : encoding_after(content_type, "charset"));
 }
 
-/* Markup starts with ASCII, which in UTF-16 has a zero in every other byte. */
-static const char *unmarked_utf16(pm_slice bytes)
-{
-    if (bytes.size < 4 || !bytes.data[0] == !bytes.data[1] || !bytes.data[0] != !bytes.data[2] ||
-        !bytes.data[1] != !bytes.data[3] || !memchr(bytes.data, '<', PM_MIN(bytes.size, 64)))
-        return NULL;
-    return bytes.data[0] ? "UTF-16LE" : "UTF-16BE";
-}
-
 static bool is_binary(pm_slice bytes)
 {
     size_t sample = PM_MIN(bytes.size, PM_KIB);
@@ -159,9 +150,9 @@ int pm_html_decode(pm_html_decoded *out, pm_slice bytes, const char *encoding,
 {
     const char *name = pm_charset_of_mark(bytes);
     bool is_users = !name && encoding;
-    out->is_guessed = !name && !encoding && unmarked_utf16(bytes);
+    out->is_guessed = !name && !encoding && pm_charset_of_markup(bytes);
     if (!name)
-        name = encoding ? encoding : unmarked_utf16(bytes);
+        name = encoding ? encoding : pm_charset_of_markup(bytes);
     if (!name && is_binary(bytes))
         return pm_fail(err, PM_EINVAL, "not a web page: it holds binary data");
     if (!name)

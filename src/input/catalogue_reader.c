@@ -36,8 +36,9 @@ static pm_slice next_start_tag(pm_slice *rest)
     pm_slice name;
     do {
         *rest = pm_slice_from(*rest, pm_find_bytes(*rest, 0, pm_slice_of("<")));
-        name = pm_byte_at(*rest, 1) == '/' ? pm_slice_of(NULL) : pm_xml_root_name(*rest);
-        *rest = pm_slice_from(*rest, name.size ? (size_t)(name.data - rest->data) : rest->size > 0);
+        name =
+            pm_byte_at(*rest, 1) == '/' ? pm_slice_at(rest->data + 1, 0) : pm_xml_root_name(*rest);
+        *rest = pm_slice_from(*rest, (size_t)(name.data - rest->data));
     } while (name.size == 0 && rest->size > 0);
     return name;
 }

@@ -48,6 +48,26 @@ static const mapping pubmed[] = {{"PMID", .field = "id"},
                                  {"Publication Year", .field = "year"},
                                  {0}};
 
+/* Its ID, which holds keywords, has to give way first. */
+static const mapping web_of_science[] = {{"ID", "subject", .separator = ';'},
+                                         {"UT", .field = "id"},
+                                         {"AF", "author", .separator = ';'},
+                                         {"BE", "editor", .separator = ';'},
+                                         {"TI", .field = "title"},
+                                         {"SO", .field = "journal"},
+                                         {"AB", .field = "abstract"},
+                                         {"PY", .field = "year"},
+                                         {"DE", "subject", .separator = ';'},
+                                         {"DT", .field = "type"},
+                                         {"LA", .field = "language"},
+                                         {"PU", .field = "publisher"},
+                                         {"DI", .field = "doi"},
+                                         {"SN", .field = "issn"},
+                                         {"BN", "isbn", .separator = ';'},
+                                         {"VL", .field = "volume"},
+                                         {"IS", .field = "issue"},
+                                         {0}};
+
 static const mapping spreadsheet[] = {{"Authors", "author", .separator = ';'},
                                       {"Author(s)", "author", .separator = ';'},
                                       {"Publication Year", .field = "year"},
@@ -56,7 +76,8 @@ static const mapping spreadsheet[] = {{"Authors", "author", .separator = ';'},
 
 static const dialect dialects[] = {{{"Item Type", "Publication Title"}, zotero},
                                    {{"Source title", "EID"}, scopus},
-                                   {{"PMID", "Journal/Book"}, pubmed}};
+                                   {{"PMID", "Journal/Book"}, pubmed},
+                                   {{"PT", "UT"}, web_of_science}};
 
 static bool has_column(const pm_column *columns, size_t count, const char *heading)
 {

@@ -142,10 +142,25 @@ static int convert(pm_content *content, const char *encoding, pm_error *err)
     return rc;
 }
 
+/* Numbers of 16 bits look like UTF-16 too, but seldom start with a tag and have no zero. */
+static const char *encoding_of_xml(pm_slice bytes)
+{
+    enum { SAMPLE = 256 };
+    const char *name = pm_charset_of_markup(bytes);
+    uint8_t start[SAMPLE];
+    size_t size = 0;
+    for (; name && size < PM_MIN(bytes.size / 2, SAMPLE); size++)
+        start[size] = bytes.data[2 * size] | bytes.data[2 * size + 1];
+    return size > 0 && !memchr(start, '\0', size) &&
+                   pm_slice_starts(pm_slice_trim(pm_slice_at(start, size)), pm_slice_of("<"))
+               ? name
+               : NULL;
+}
+
 void pm_content_declare(pm_content *content, const char *encoding)
 {
     const char *marked = pm_charset_of_mark(content->bytes);
-    content->encoding = marked ? marked : encoding;
+    content->encoding = marked ? marked : encoding ? encoding : encoding_of_xml(content->bytes);
 }
 
 int pm_content_decode(pm_content *content, pm_error *err)

@@ -54,7 +54,8 @@ int pm_content_read_all(pm_content *content, size_t limit, pm_error *err);
 /* Takes the next bytes, which last until the next call; none at the end. */
 int pm_content_next(pm_slice *bytes, pm_content *content, pm_error *err);
 
-/* Settles `encoding`: that of a byte-order mark, or else this one, which may be NULL. */
+/* Settles `encoding`: that of a byte-order mark, or else this one, which may be NULL, or else
+ * the UTF-16 of markup without a mark. */
 void pm_content_declare(pm_content *content, const char *encoding);
 
 /* Converts from the declared encoding, if there is one, and drops a byte-order mark. */

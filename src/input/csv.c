@@ -2,6 +2,7 @@
  * with a stray quote must not swallow those after it. */
 #include "input/csv.h"
 
+#include "archive/scan.h"
 #include "base/quoting.h"
 #include "input/json.h"
 
@@ -194,9 +195,10 @@ static int read_names(pm_csv *csv, pm_slice header, pm_error *err)
 {
     pm_buffer room = {0};
     cell_reader r = cells_of(csv, header, pm_buffer_reserve(&room, header.size));
-    for (size_t count = 0; next_cell(&r); count++) {
-        pm_slice name = pm_slice_trim(r.cell);
-        name = unshielded(name);
+    size_t longest = 0;
+    for (size_t count = 0; count <= PM_VALUE_LIMIT && next_cell(&r); count++) {
+        pm_slice name = unshielded(pm_slice_trim(r.cell));
+        longest = PM_MAX(longest, name.size);
         char unnamed[32];
         snprintf(unnamed, sizeof unnamed, "column %zu", count + 1);
         pm_write_sized(&csv->names, name.size ? name : pm_slice_of(unnamed));
@@ -209,6 +211,10 @@ static int read_names(pm_csv *csv, pm_slice header, pm_error *err)
     pm_buffer_free(&room);
     if (failed)
         return pm_fail_memory(err);
+    if (longest > PM_FIELD_NAME_LIMIT || PM_COUNT(pm_column, &csv->columns) > PM_VALUE_LIMIT)
+        return pm_fail(err, PM_ELIMIT,
+                       "the header is past a limit: %d bytes for a name, or a million columns",
+                       PM_FIELD_NAME_LIMIT);
     return r.is_malformed ? pm_fail(err, PM_EINVAL, "the header has a quote that is not closed")
                           : 0;
 }
@@ -290,23 +296,21 @@ bool pm_csv_starts_with_headings(pm_slice text, uint8_t delimiter)
 }
 
 /* The values of the named fields that are spelt as literals become literals. */
-static void mark_literals(pm_draft *draft, pm_slice names)
+static void mark_literals(pm_draft *draft, pm_slice list, pm_interner *names)
 {
-    for (size_t at = 0; at < names.size;) {
-        const uint8_t *bar = find(names, at, '|');
-        pm_slice name =
-            pm_slice_at(names.data + at, (bar ? (size_t)(bar - names.data) : names.size) - at);
-        for (size_t i = 0; i < PM_COUNT(pm_draft_value, &draft->values); i++) {
-            pm_draft_value *value = PM_ITEMS(pm_draft_value, &draft->values) + i;
-            if (pm_slice_equal(pm_draft_name(draft, value), name) &&
-                pm_is_json_literal((const char *)value->text.data, value->text.size))
-                value->kind = PM_VALUE_LITERAL;
-        }
-        at += name.size + 1;
+    pm_interner_clear(names);
+    while (list.size > 0)
+        draft->names.failed |= pm_intern(names, pm_take_until(&list, '|')) == PM_NOT_INTERNED;
+    for (size_t i = 0; i < PM_COUNT(pm_draft_value, &draft->values); i++) {
+        pm_draft_value *value = PM_ITEMS(pm_draft_value, &draft->values) + i;
+        if (pm_interner_find(names, pm_draft_name(draft, value)) != PM_NOT_INTERNED &&
+            pm_is_json_literal((const char *)value->text.data, value->text.size))
+            value->kind = PM_VALUE_LITERAL;
     }
 }
 
-int pm_read_csv_row(pm_draft *draft, const pm_csv *csv, pm_slice row, uint8_t *room, pm_error *err)
+int pm_read_csv_row(pm_draft *draft, const pm_csv *csv, pm_slice row, uint8_t *room,
+                    pm_interner *scratch, pm_error *err)
 {
     size_t count = PM_COUNT(pm_column, &csv->columns);
     pm_slice literals = {0};
@@ -334,7 +338,7 @@ int pm_read_csv_row(pm_draft *draft, const pm_csv *csv, pm_slice row, uint8_t *r
     if (r.is_malformed)
         return pm_fail(err, PM_EINVAL,
                        "a quoted cell is not closed, or holds a quote that is not doubled");
-    if (!pm_draft_failed(draft))
-        mark_literals(draft, literals);
+    if (scratch && literals.size > 0 && !pm_draft_failed(draft))
+        mark_literals(draft, literals, scratch);
     return draft->values.size > 0 || pm_draft_failed(draft);
 }

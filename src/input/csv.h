@@ -2,6 +2,7 @@
 #ifndef PM_INPUT_CSV_H
 #define PM_INPUT_CSV_H
 
+#include "base/interner.h"
 #include "input/columns.h"
 
 /* In an export, this column names the fields of the row that are numbers, true or false. */
@@ -36,8 +37,9 @@ static inline void pm_csv_free(pm_csv *csv)
  * that it costs only itself. */
 size_t pm_csv_row_size(const pm_csv *csv, pm_slice text);
 
-/* `room` has as many bytes as the row. Returns 1, 0 for an empty row, or PM_EINVAL with the reason.
- */
-int pm_read_csv_row(pm_draft *draft, const pm_csv *csv, pm_slice row, uint8_t *room, pm_error *err);
+/* `room` has as many bytes as the row; without it and `scratch`, cells stay as they are written.
+ * Returns 1, 0 for an empty row, or PM_EINVAL with the reason. */
+int pm_read_csv_row(pm_draft *draft, const pm_csv *csv, pm_slice row, uint8_t *room,
+                    pm_interner *scratch, pm_error *err);
 
 #endif

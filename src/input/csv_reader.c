@@ -8,6 +8,13 @@
 
 #include <inttypes.h>
 
+#define WEB_OF_SCIENCE pm_slice_of("PT\tAU\t")
+
+typedef struct {
+    pm_spool room;
+    pm_interner scratch;
+} row_reader;
+
 static bool is_number(pm_slice text, size_t digits)
 {
     return text.size == digits && pm_slice_skip(text, 0, "0123456789") == digits;
@@ -36,7 +43,7 @@ static int note_doubts(pm_document *document, const pm_csv *csv, pm_error *err)
     pm_draft first = {0};
     rows = document->content.bytes;
     rows.size = pm_csv_row_size(csv, rows);
-    bool has_units = pm_read_csv_row(&first, csv, rows, NULL, NULL) > 0;
+    bool has_units = pm_read_csv_row(&first, csv, rows, NULL, NULL, NULL) > 0;
     for (size_t i = 0; i < PM_COUNT(pm_draft_value, &first.values); i++)
         has_units &=
             strchr("-([", pm_byte_at(PM_ITEMS(pm_draft_value, &first.values)[i].text, 0)) != NULL;
@@ -63,7 +70,8 @@ static int note_doubts(pm_document *document, const pm_csv *csv, pm_error *err)
 /* Spreadsheets give the extension of plain text to what they save with tabs. */
 static pm_likeness recognise(const pm_document *document, pm_slice head)
 {
-    return pm_has_extension(document, "txt tab") && pm_csv_starts_with_headings(head, '\t')
+    return pm_has_extension(document, "txt tab") && (pm_csv_starts_with_headings(head, '\t') ||
+                                                     pm_slice_starts(head, WEB_OF_SCIENCE))
                ? PM_CERTAIN
                : PM_UNLIKE;
 }
@@ -108,7 +116,8 @@ static int cut_rows(pm_portion *portion, pm_error *err)
 static int read_rows(pm_reading *reading, const pm_portion *portion, pm_error *err)
 {
     const pm_csv *csv = portion->document->state;
-    pm_spool *room = reading->worker;
+    row_reader *r = reading->worker;
+    pm_spool *room = &r->room;
     room->folder = portion->document->options->scratch;
     reading->units = portion->index == 0 ? csv->header_lines : 0;
     int rc = 0;
@@ -120,16 +129,18 @@ static int read_rows(pm_reading *reading, const pm_portion *portion, pm_error *e
                  ? pm_fail(err, PM_ELIMIT, "the row is longer than the limit of 1 GiB")
                  : pm_spool_reserve(room, row.size, err);
         if (rc == 0)
-            rc = pm_read_csv_row(&reading->draft, csv, row, room->bytes.data, err);
+            rc = pm_read_csv_row(&reading->draft, csv, row, room->bytes.data, &r->scratch, err);
         rc = pm_conclude(reading, (pm_origin){.place = reading->units}, rc, err);
         reading->units += pm_count_byte(row, csv->line_end);
     }
     return rc;
 }
 
-static void free_room(void *room)
+static void free_row_reader(void *worker)
 {
-    pm_spool_free(room);
+    row_reader *r = worker;
+    pm_spool_free(&r->room);
+    pm_interner_free(&r->scratch);
 }
 
 const pm_format pm_csv_format = {"csv",
@@ -141,6 +152,6 @@ const pm_format pm_csv_format = {"csv",
                                  .open = open_table,
                                  .close = close_table,
                                  .cut = cut_rows,
-                                 .worker_size = sizeof(pm_spool),
+                                 .worker_size = sizeof(row_reader),
                                  .read = read_rows,
-                                 .free_worker = free_room};
+                                 .free_worker = free_row_reader};

@@ -13,8 +13,9 @@ void pm_close_prose(pm_description *description, pm_slice name)
     pm_slice whole = pm_value_in_hand(description);
     pm_slice text = pm_slice_trim(whole);
     size_t at = description->start + (size_t)(text.data - whole.data);
-    /* One value past the limit is enough to have the record rejected. */
-    if (text.size > 0 && PM_COUNT(value, &description->values) <= PM_VALUE_LIMIT) {
+    /* One value past a limit is enough to have the record rejected. */
+    if (text.size > 0 && PM_COUNT(value, &description->values) <= PM_VALUE_LIMIT &&
+        description->start <= PM_RECORD_LIMIT && description->names.size <= PM_NAMES_LIMIT) {
         PM_PUSH(value, &description->values, {description->names.size, name.size, at, text.size});
         pm_write_bytes(&description->names, name);
         description->start = at + text.size;
@@ -114,28 +115,35 @@ static pm_slice text_of(const pm_description *description, const value *each)
     return pm_slice_at(description->text.data + each->text_at, each->text_size);
 }
 
-/* `text` is NULL for any. */
-static const value *find(const pm_description *description, const char *name, const pm_slice *text)
+static size_t count_of(const pm_description *description)
+{
+    return description->names.failed ? 0 : PM_COUNT(value, &description->values);
+}
+
+bool pm_has_recent_value(const pm_description *description, const char *name, pm_slice text)
+{
+    enum { RECENT = 100 };
+    const value *all = PM_ITEMS(value, &description->values);
+    size_t count = count_of(description);
+    for (size_t i = count - PM_MIN(count, RECENT); i < count; i++) {
+        if (pm_slice_equal(name_of(description, &all[i]), pm_slice_of(name)) &&
+            pm_slice_equal(text_of(description, &all[i]), text))
+            return true;
+    }
+    return false;
+}
+
+pm_slice pm_described(pm_description *description, const char *name)
 {
     const value *all = PM_ITEMS(value, &description->values);
-    size_t count = description->names.failed ? 0 : PM_COUNT(value, &description->values);
-    for (size_t i = 0; i < count; i++) {
-        if (pm_slice_equal(name_of(description, &all[i]), pm_slice_of(name)) &&
-            (!text || pm_slice_equal(text_of(description, &all[i]), *text)))
-            return &all[i];
+    size_t *at = &description->sought_from;
+    *at = name == description->sought ? *at : 0;
+    description->sought = name;
+    for (; *at < count_of(description); ++*at) {
+        if (pm_slice_equal(name_of(description, &all[*at]), pm_slice_of(name)))
+            return text_of(description, &all[*at]);
     }
-    return NULL;
-}
-
-bool pm_has_value(const pm_description *description, const char *name, pm_slice text)
-{
-    return find(description, name, &text);
-}
-
-pm_slice pm_described(const pm_description *description, const char *name)
-{
-    const value *first = find(description, name, NULL);
-    return first ? text_of(description, first) : pm_slice_of(NULL);
+    return pm_slice_of(NULL);
 }
 
 int pm_description_give(pm_description *description, pm_draft *draft, pm_error *err)
@@ -152,7 +160,7 @@ int pm_description_give(pm_description *description, pm_draft *draft, pm_error *
 
 void pm_description_clear(pm_description *description)
 {
-    description->text.size = description->start = 0;
+    description->text.size = description->start = description->sought_from = 0;
     description->values.size = description->names.size = 0;
 }
 

@@ -9,6 +9,8 @@ typedef struct {
     pm_buffer text; /* a reader appends the value in hand here */
     size_t start;   /* of that */
     pm_buffer values, names;
+    const char *sought; /* by the last pm_described(), and how far it got */
+    size_t sought_from;
 } pm_description;
 
 static inline pm_slice pm_value_in_hand(const pm_description *description)
@@ -32,10 +34,12 @@ void pm_describe_keywords(pm_description *description, pm_slice list);
  * such as "urn:isbn:"; and otherwise to `name`. */
 void pm_describe_identifier(pm_description *description, const char *name, pm_slice text);
 
-bool pm_has_value(const pm_description *description, const char *name, pm_slice text);
+/* Whether it is among the last hundred. */
+bool pm_has_recent_value(const pm_description *description, const char *name, pm_slice text);
 
-/* The first value of a field, until the next change; or nothing. */
-pm_slice pm_described(const pm_description *description, const char *name);
+/* The first value of a field, until the next change; or nothing. `name` is a literal, and
+ * asking for the same one again and again is cheap. */
+pm_slice pm_described(pm_description *description, const char *name);
 
 /* Adds the values to the draft, and clears the description, which holds their texts until it is
  * written to. Returns 1, or PM_ENOMEM. */

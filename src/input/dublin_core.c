@@ -16,7 +16,7 @@ void pm_describe_dublin_core(pm_description *description, pm_element *element)
         pm_slice text = pm_element_text(&element[at]);
         text = text.size ? text : pm_element_attribute(&element[at], "resource");
         if ((element[at].span > 1 && !is_prose) ||
-            (pm_element_is(element, "date") && pm_has_value(description, "date", text)))
+            (pm_element_is(element, "date") && pm_has_recent_value(description, "date", text)))
             continue;
         if (pm_element_is(element, "identifier")) {
             pm_describe_identifier(description, "identifier", text);

@@ -5,6 +5,8 @@
 #include "input/package.h"
 #include "input/schemas.h"
 
+enum { PATH_LIMIT = 4096 };
+
 typedef struct {
     pm_package package;
     pm_html_extractor extractor;
@@ -56,6 +58,9 @@ static void resolve(epub_reader *r, pm_slice address)
 
 static int add_chapter(pm_reading *reading, epub_reader *r, pm_slice address, pm_error *err)
 {
+    if (r->folder.size + address.size > PATH_LIMIT)
+        return pm_fail(err, PM_ELIMIT, "a chapter's path is longer than the limit of %d bytes",
+                       PATH_LIMIT);
     resolve(r, address);
     pm_slice chapter = pm_package_take(&r->package, pm_buffer_slice(&r->path));
     if (!chapter.data) {

@@ -6,8 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { NESTING_LIMIT = 16, EXPANSION_LIMIT = 500, COST_OF_MEMBER = 512 };
-#define FREE_EXPANSION (256 * PM_MIB)
+enum { NESTING_LIMIT = 16, COST_OF_MEMBER = 512 };
 
 void pm_document_note(pm_document *document, const char *format, ...)
 {
@@ -29,6 +28,7 @@ static void release(pm_document *document)
     pm_content_close(&document->content);
     pm_buffer_free(&document->notes);
     free(document->name);
+    release(document->outermost);
     free(document);
 }
 
@@ -46,7 +46,7 @@ static pm_document *push(pm_feed *feed, char *name)
         free(name);
         return NULL;
     }
-    const pm_document *outer = feed->current ? feed->current : feed->holder;
+    pm_document *outer = feed->current ? feed->current : feed->holder;
     const char *own = outer && name[strlen(outer->name)] ? name + strlen(outer->name) + 1 : name;
     const char *slash = strrchr(own, '/');
     *document = (pm_document){.options = feed->options,
@@ -57,6 +57,11 @@ static pm_document *push(pm_feed *feed, char *name)
                               .depth = outer ? outer->depth + 1 : 0,
                               .first_number = feed->portions,
                               .references = 1};
+    document->expansion = outer ? outer->expansion : &document->own_expansion;
+    if (outer) {
+        document->outermost = outer->outermost ? outer->outermost : outer;
+        atomic_fetch_add(&document->outermost->references, 1);
+    }
     return feed->current = document;
 }
 
@@ -93,6 +98,8 @@ static int prepare(pm_document *document, pm_error *err)
                                  format->unit || format->enter ? SIZE_MAX : PM_RECORD_LIMIT, err);
     if (rc == 0 && !format->unit && !format->enter && content->bytes.size > PM_RECORD_LIMIT)
         return pm_fail(err, PM_ELIMIT, "it is larger than the limit of 1 GiB for one record");
+    pm_expansion *own = &document->own_expansion;
+    own->size = PM_MAX(own->size, content->bytes.size);
     if (rc == 0 && !(format->traits & PM_FORMAT_RAW))
         rc = pm_content_decode(content, err);
     if (rc == 0 && format->state_size && !(document->state = calloc(1, format->state_size)))
@@ -111,10 +118,8 @@ static int open_root(pm_feed *feed, pm_error *err)
         root->content.bytes = *feed->lent;
     else
         rc = pm_content_open(&root->content, feed->source, feed->options->may_map, err);
-    if (rc == 0)
-        rc = prepare(root, err);
-    root->size = PM_MAX(feed->source->stamp.size, root->content.bytes.size);
-    return rc;
+    root->own_expansion.size = feed->source->stamp.size;
+    return rc < 0 ? rc : prepare(root, err);
 }
 
 char *pm_name_of_member(const pm_document *container, pm_slice member)
@@ -140,24 +145,13 @@ static void name_after(pm_document *member, const pm_document *container)
             (size_t)((uint8_t *)memrchr(name.data, '.', name.size) - name.data);
 }
 
-int pm_check_expansion(uint64_t expanded, uint64_t size, pm_error *err)
-{
-    if (expanded <= FREE_EXPANSION + EXPANSION_LIMIT * size)
-        return 0;
-    return pm_fail(err, PM_ELIMIT,
-                   "it expands past the limit of 256 MiB and %d times its size; if it is sound, "
-                   "unpack it first",
-                   EXPANSION_LIMIT);
-}
-
 /* What comes out at every level counts against the outermost file, which a failure thus refuses. */
 static int note_expansion(pm_document *container, size_t size, pm_error *err)
 {
-    while (container->container)
-        container = container->container;
-    container->expanded += size;
-    return pm_check_expansion(container->expanded,
-                              PM_MAX(container->size, container->content.passed), err);
+    pm_expansion *own = &container->own_expansion;
+    if (container->content.passed > own->size)
+        own->size = container->content.passed;
+    return pm_expansion_add(container->expansion, size, err);
 }
 
 static int pull_member(pm_buffer *into, void *context, size_t size, pm_error *err)

@@ -10,7 +10,7 @@ typedef struct {
     const pm_source *source;
     const pm_read_options *options;
     const pm_slice *lent;
-    const pm_document *holder; /* if the source lies within a record of that */
+    pm_document *holder; /* if the source lies within a record of that */
 
     pm_document *root, *current;
     uint64_t portions, weighed;
@@ -25,9 +25,6 @@ void pm_feed_close(pm_feed *feed);
 
 /* "CONTAINER!MEMBER" as UTF-8, for free(); NULL if memory runs out. */
 char *pm_name_of_member(const pm_document *container, pm_slice member);
-
-/* Fails if so many bytes are more than a file of this size may expand to. */
-int pm_check_expansion(uint64_t expanded, uint64_t size, pm_error *err);
 
 static inline bool pm_is_fault_of_source(int rc)
 {

@@ -4,12 +4,13 @@
 
 /* Of two that recognise a document equally well, the earlier has it. */
 static const pm_format *const formats[] = {
-    &pm_warc_format,      &pm_sequence_format,   &pm_pdf_format,    &pm_marc_format,
-    &pm_unknown_format,   &pm_epub_format,       &pm_docx_format,   &pm_odt_format,
-    &pm_gzip_format,      &pm_compressed_format, &pm_zip_format,    &pm_tar_format,
-    &pm_medline_format,   &pm_ris_format,        &pm_bibtex_format, &pm_trec_format,
-    &pm_catalogue_format, &pm_json_format,       &pm_jsonl_format,  &pm_html_format,
-    &pm_csv_format,       &pm_markdown_format,   &pm_xml_format,    &pm_text_format,
+    &pm_warc_format,     &pm_sequence_format,   &pm_pdf_format,  &pm_marc_format,
+    &pm_unknown_format,  &pm_epub_format,       &pm_docx_format, &pm_odt_format,
+    &pm_gzip_format,     &pm_compressed_format, &pm_zip_format,  &pm_tar_format,
+    &pm_mrk_format,      &pm_endnote_format,    &pm_wos_format,  &pm_medline_format,
+    &pm_ris_format,      &pm_bibtex_format,     &pm_trec_format, &pm_catalogue_format,
+    &pm_json_format,     &pm_jsonl_format,      &pm_html_format, &pm_csv_format,
+    &pm_markdown_format, &pm_xml_format,        &pm_text_format,
 };
 
 static bool is_listed(pm_slice word, const char *list)

@@ -37,6 +37,17 @@ int pm_open_lines(pm_document *document, pm_error *err)
     return rc;
 }
 
+int pm_open_records(pm_document *document, bool (*starts_record)(pm_slice rest), const char *start,
+                    pm_error *err)
+{
+    int rc = pm_open_lines(document, err);
+    pm_slice text = document->content.bytes;
+    if (rc == 0 && pm_tidy_line(text).size > 0 && !starts_record(text) &&
+        pm_next_record(text, 0, starts_record) == text.size)
+        return pm_fail(err, PM_EINVAL, "no line starts a record with '%s'", start);
+    return rc;
+}
+
 size_t pm_next_record(pm_slice text, size_t from, bool (*starts_record)(pm_slice rest))
 {
     pm_slice rest = pm_slice_from(text, PM_MIN(from, text.size));

@@ -56,6 +56,11 @@ int pm_open_lines(pm_document *document, pm_error *err);
  * on; or the size of the text. */
 size_t pm_next_record(pm_slice text, size_t from, bool (*starts_record)(pm_slice rest));
 
+/* pm_open_lines(), which also fails unless the file is blank or has such a line. `start` is how one
+ * starts, for the message. */
+int pm_open_records(pm_document *document, bool (*starts_record)(pm_slice rest), const char *start,
+                    pm_error *err);
+
 /* A reader's cut(), before such a line. */
 int pm_cut_at_record(pm_portion *portion, bool (*starts_record)(pm_slice rest));
 

@@ -201,6 +201,8 @@ static void count_pages(pm_description *description, pm_slice extent)
     for (size_t at = 0, end; at < extent.size; at = end + 1) {
         end = pm_slice_skip(extent, at, "0123456789");
         pm_slice number = pm_slice_between(extent, at, end);
+        if (number.size == 0)
+            continue;
         pm_slice rest = pm_slice_from(extent, pm_slice_skip(extent, end, " ]"));
         bool counts = pm_starts_with_word(rest, "page") ||
                       (pm_byte_at(rest, 0) == 'p' && !pm_is_ascii_letter(pm_byte_at(rest, 1)));

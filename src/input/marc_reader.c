@@ -17,8 +17,9 @@ typedef struct {
     pm_buffer fields;  /* pm_marc_field */
     pm_buffer decoded; /* their contents, one after another, unless the record is all ASCII */
     pm_marc8 marc8;
-    const char *encoding; /* the user's */
-    const char *doubt;    /* about the record in hand; or NULL */
+    const char *encoding;      /* the user's */
+    const uint8_t *terminator; /* the next of a record, or the portion's end; or NULL */
+    const char *doubt;         /* about the record in hand; or NULL */
 } marc_reader;
 
 static size_t number_at(const uint8_t *digits, size_t size)
@@ -31,12 +32,13 @@ static size_t number_at(const uint8_t *digits, size_t size)
 /* Lists the fields by the directory. Returns where the last ends; 0 if one is not where it says. */
 static size_t follow_directory(pm_buffer *fields, pm_slice directory, pm_slice data)
 {
-    size_t last_end = 0;
+    size_t last_end = 0, total = 0;
     fields->size = 0;
     for (size_t at = 0; at < directory.size; at += ENTRY_SIZE) {
         size_t start = number_at(directory.data + at + 7, 5);
         size_t end = start + number_at(directory.data + at + 3, 4);
-        if (end == start || pm_byte_at(data, end - 1) != PM_MARC_FIELD_END ||
+        total += end - start;
+        if (end == start || total > data.size || pm_byte_at(data, end - 1) != PM_MARC_FIELD_END ||
             (start > 0 && data.data[start - 1] != PM_MARC_FIELD_END))
             return 0;
         PM_PUSH(pm_marc_field, fields,
@@ -95,8 +97,11 @@ static size_t next_leader_in(pm_slice span)
 static int take_record(pm_slice *record, marc_reader *r, pm_slice *rest, pm_error *err)
 {
     const pm_slice all = *rest;
-    *record = pm_take_until(rest, PM_MARC_RECORD_END);
+    if (!r->terminator || r->terminator < all.data)
+        r->terminator = all.data + pm_take_until(rest, PM_MARC_RECORD_END).size;
+    *record = pm_slice_at(all.data, (size_t)(r->terminator - all.data));
     bool is_ended = record->size < all.size;
+    *rest = pm_slice_from(all, record->size + is_ended);
     pm_slice data = *record;
     pm_slice head = pm_take_until(&data, PM_MARC_FIELD_END);
     pm_slice directory = pm_slice_from(head, PM_MIN(LEADER_SIZE, head.size));
@@ -198,6 +203,7 @@ static int read_records(pm_reading *reading, const pm_portion *portion, pm_error
 {
     const pm_slice *file = portion->document->state;
     marc_reader *r = reading->worker;
+    r->terminator = NULL;
     r->encoding = portion->document->options->encoding;
     int rc = 0;
     for (pm_slice rest = portion->bytes; rc == 0 && (rest = skip_filler(rest)).size > 0;

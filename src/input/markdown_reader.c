@@ -9,6 +9,7 @@ typedef struct {
     pm_slice field; /* that the lines below a key add to */
     pm_buffer name;
     bool is_folded;
+    bool is_block; /* after > or |, where a # is text */
 } front_matter;
 
 static void add_scalar(pm_description *description, pm_slice field, pm_slice text)
@@ -47,6 +48,32 @@ static void add_value(pm_description *description, pm_slice field, pm_slice text
     }
 }
 
+/* A comment starts with a # that follows no word, and is not within a quoted value. */
+static pm_slice without_comment(pm_slice line)
+{
+    uint8_t quote = 0;
+    bool starts_value = true, follows_space = true;
+    for (size_t at = 0; at < line.size; at++) {
+        uint8_t byte = line.data[at];
+        size_t space = pm_space_at(line, at);
+        if (quote) {
+            bool escapes =
+                quote == '"' ? byte == '\\' : byte == quote && pm_byte_at(line, at + 1) == quote;
+            at += escapes;
+            quote = byte == quote && !escapes ? 0 : quote;
+        } else if (byte == '#' && follows_space) {
+            return pm_slice_trim(pm_slice_at(line.data, at));
+        } else if (space > 0) {
+            at += space - 1;
+        } else {
+            quote = starts_value && (byte == '"' || byte == '\'') ? byte : 0;
+            starts_value = byte && strchr(":=[,-", byte);
+        }
+        follows_space = space > 0;
+    }
+    return line;
+}
+
 /* Takes "key:" or "key =" off a trimmed line, if it starts so. */
 static pm_slice take_key(pm_slice *line)
 {
@@ -81,25 +108,29 @@ static bool take_line(front_matter *f, pm_slice line)
     line.size -= pm_slice_ends(line, pm_slice_of("\r"));
     bool is_nested = line.size == 0 || pm_space_at(line, 0) || *line.data == '-';
     line = pm_tidy_line(line);
+    if (!is_nested || !f->is_block) {
+        is_nested |= pm_byte_at(line, 0) == '#';
+        line = without_comment(line);
+    }
     if (is_nested && f->is_folded)
         pm_buffer_printf(&f->description->text, " %.*s", PM_SLICE_ARGS(line));
     else if (is_nested && f->field.size > 0)
         take_nested_line(f, line);
-    if (is_nested || *line.data == '#')
-        return f->field.size > 0 || line.size == 0 || *line.data == '#';
+    if (is_nested)
+        return f->field.size > 0 || line.size == 0;
     pm_close_value(f->description, f->field);
     pm_slice key = take_key(&line);
     pm_slice known = pm_translate_name("authors=author tags,keywords,categories=subject "
                                        "lang=language description,summary=abstract",
                                        key);
     f->field = known.size ? known : key;
-    bool is_block = line.size > 0 && line.size <= 2 && strchr(">|", *line.data);
+    f->is_block = line.size > 0 && line.size <= 2 && strchr(">|", *line.data);
     f->is_folded = line.size > 0 && !strchr("[\"'", *line.data);
-    if (key.size > 0 && f->is_folded && !is_block)
+    if (key.size > 0 && f->is_folded && !f->is_block)
         pm_write_bytes(&f->description->text, line);
-    else if (key.size > 0 && !is_block)
+    else if (key.size > 0 && !f->is_block)
         add_value(f->description, f->field, line);
-    return key.size > 0;
+    return key.size > 0 && key.size <= PM_FIELD_NAME_LIMIT;
 }
 
 /* Returns the text after the front matter, or all of it. */

@@ -1,6 +1,5 @@
 #include "input/package.h"
 
-#include "input/feed.h"
 #include "input/formats.h"
 #include "input/unpacker.h"
 
@@ -15,7 +14,7 @@ bool pm_is_package(const pm_document *document, const char *extension, const cha
 }
 
 static int unpack_part(pm_package *package, pm_unpacking *unpacker, const pm_entry *entry,
-                       pm_error *err)
+                       pm_expansion *account, pm_error *err)
 {
     pm_buffer *contents = &package->contents.bytes;
     size_t step = PM_CLAMP(entry->size + 1, 4 * PM_KIB, PM_MIB);
@@ -23,9 +22,9 @@ static int unpack_part(pm_package *package, pm_unpacking *unpacker, const pm_ent
     int rc = 0;
     do {
         place.end = contents->size;
-        if ((rc = pm_check_expansion(contents->size, unpacker->content->bytes.size, err)) == 0 &&
-            (rc = pm_spool_reserve(&package->contents, step, err)) == 0)
-            rc = pm_unpack_bytes(contents, unpacker, step, err);
+        if ((rc = pm_spool_reserve(&package->contents, step, err)) == 0 &&
+            (rc = pm_unpack_bytes(contents, unpacker, step, err)) == 0)
+            rc = pm_expansion_add(account, contents->size - place.end, err);
     } while (rc == 0 && contents->size - place.end == step);
     place.end = contents->size;
     uint32_t number = pm_intern(&package->names, entry->name);
@@ -49,7 +48,8 @@ int pm_package_open(pm_package *package, pm_document *document, bool (*is_wanted
     pm_entry entry;
     int rc;
     while ((rc = pm_unpack_next(&entry, &unpacker, err)) > 0) {
-        if (is_wanted(entry.name) && (rc = unpack_part(package, &unpacker, &entry, err)) < 0)
+        if (is_wanted(entry.name) &&
+            (rc = unpack_part(package, &unpacker, &entry, document->expansion, err)) < 0)
             break;
     }
     pm_unpack_close(&unpacker);

@@ -10,6 +10,7 @@
 #ifndef PM_INPUT_READER_H
 #define PM_INPUT_READER_H
 
+#include "archive/expansion.h"
 #include "input/content.h"
 #include "input/draft.h"
 
@@ -41,14 +42,16 @@ typedef struct pm_document {
     pm_slice file_name;      /* without folders, and without the .gz of a compressed file */
     bool is_piped;           /* its name is then no id, and no title */
     pm_content content;
-    void *state; /* the reader's own: `state_size` bytes, zero at first */
+    void *state;             /* the reader's own: `state_size` bytes, zero at first */
+    pm_expansion *expansion; /* that of the outermost, for whatever a reader expands */
 
     /* The rest is the feed's. */
     struct pm_document *container;
+    struct pm_document *outermost; /* of which it holds a reference; NULL if it is that */
     unsigned depth;
     uint64_t first_number, portions;
-    uint64_t size, expanded; /* of the outermost: its bytes, and all that has come out of them */
-    const char *skipped;     /* why */
+    pm_expansion own_expansion;
+    const char *skipped; /* why */
     pm_buffer notes;
     atomic_uint references;
 } pm_document;
@@ -73,6 +76,7 @@ typedef struct {
     bool is_whole;  /* it is the whole document, whose name is its id unless another is given */
     uint64_t time;  /* microseconds since 1970, if the newest record of an id wins; otherwise 0 */
     bool is_deletion;     /* it has an id and a time alone, and says that there is no such record */
+    bool is_captured;     /* a web archive has named it */
     uint64_t flags;       /* more of PM_RECORD_* */
     const char *document; /* its name, which pm_emit() fills in */
 } pm_origin;

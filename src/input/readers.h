@@ -19,7 +19,7 @@ typedef struct {
 int pm_read_json_record(pm_reading *reading, pm_slice text, pm_error *err);
 void pm_json_worker_free(void *worker);
 
-/* The title of a file that has none of its own. */
+/* The title of a file that has none of its own, from its name or the id of a part of it. */
 pm_slice pm_title_of_file(pm_slice name);
 
 /* A record that a program has made. */

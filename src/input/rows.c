@@ -4,6 +4,8 @@
 
 #define NO_TABLE "it is neither CSV nor JSON Lines; if it is, say which with --format"
 
+enum { FIELD_LIMIT = 16384 }; /* each field of an edit costs a pass over its record */
+
 typedef struct {
     pm_row_fn take;
     void (*note)(void *context, const char *text);
@@ -23,11 +25,24 @@ static int pass_row(pm_reading *reading, uint64_t place, const pm_error *outcome
                    &r->failure);
 }
 
+/* A field whose values lie apart counts again. */
+static size_t count_fields(const pm_draft *row)
+{
+    const pm_draft_value *values = PM_ITEMS(pm_draft_value, &row->values);
+    size_t count = 0;
+    for (size_t i = 0; i < PM_COUNT(pm_draft_value, &row->values); i++)
+        count += i == 0 || values[i].key_hash != values[i - 1].key_hash;
+    return count;
+}
+
 static int take_row(pm_reading *reading, const pm_origin *origin, pm_error *err)
 {
-    static const pm_error accepted;
     const row_reader *r = reading->context;
-    pass_row(reading, origin->place, &accepted);
+    pm_error outcome = {0};
+    if (count_fields(&reading->draft) > FIELD_LIMIT)
+        pm_error_set(&outcome, PM_ELIMIT, "the row has more fields than the limit of %d",
+                     FIELD_LIMIT);
+    pass_row(reading, origin->place, &outcome);
     return pm_error_forward(err, &r->failure);
 }
 

@@ -57,13 +57,17 @@ static int read_records(pm_reading *reading, const pm_portion *portion, pm_error
     sequence_file *file = portion->document->state;
     pm_slice bytes = portion->document->content.bytes;
     size_t start = (size_t)(portion->bytes.data - bytes.data);
-    pm_sequence_start(reading->worker, &file->header, bytes, start, start + portion->bytes.size);
+    pm_sequence_reader *records = reading->worker;
+    pm_expansion *account = records->decompressor.account = portion->document->expansion;
+    pm_sequence_start(records, &file->header, bytes, start, start + portion->bytes.size);
     pm_read_options options = *portion->document->options;
     options.format = options.format == &pm_sequence_format ? NULL : options.format;
     pm_sequence_record record;
     uint64_t count = 0;
     int rc;
-    while ((rc = pm_sequence_next(&record, reading->worker, err)) != 0 && rc != PM_ENOMEM) {
+    while ((rc = pm_sequence_next(&record, records, err)) != 0 && rc != PM_ENOMEM) {
+        if (pm_expansion_add(account, 0, err) < 0)
+            return PM_ELIMIT;
         count++;
         pm_enclosed packed = {record.key, record.value, .options = &options};
         if (rc < 0) {
@@ -74,7 +78,7 @@ static int read_records(pm_reading *reading, const pm_portion *portion, pm_error
         }
     }
     file->records += count;
-    if (rc == 0)
+    if (rc == 0 && (rc = pm_expansion_add(account, 0, err)) == 0)
         check_count(reading, file, portion);
     return rc;
 }

@@ -2,13 +2,26 @@
 #include "input/formats.h"
 #include "input/lines.h"
 #include "input/readers.h"
+#include "text/characters.h"
+
+/* What follows the last stop may be part of the name, as in LGPL-2.1 or "St. Kilda". */
+static bool is_extension(pm_slice ending)
+{
+    enum { USUAL_SIZE = 4 };
+    ending = pm_first_part_id(ending);
+    bool is_usual = ending.size <= USUAL_SIZE && pm_is_ascii_letter(pm_byte_at(ending, 0));
+    for (size_t at = 1; is_usual && at < ending.size; at++)
+        is_usual = pm_is_ascii_letter(ending.data[at]) || pm_is_digit(ending.data[at]);
+    return is_usual || pm_format_named(ending);
+}
 
 pm_slice pm_title_of_file(pm_slice name)
 {
     const uint8_t *slash = memrchr(name.data, '/', name.size);
     pm_slice title = slash ? pm_slice_from(name, (size_t)(slash + 1 - name.data)) : name;
     const uint8_t *dot = memrchr(title.data, '.', title.size);
-    if (dot && dot > title.data)
+    if (dot && dot > title.data &&
+        is_extension(pm_slice_from(title, (size_t)(dot + 1 - title.data))))
         title.size = (size_t)(dot - title.data);
     return title;
 }

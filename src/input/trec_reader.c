@@ -7,6 +7,8 @@
 #include "text/characters.h"
 #include "text/fields.h"
 
+enum { NAME_LIMIT = 256 }; /* a tag with a longer name is text */
+
 static const char known_elements[] =
     "TEXT,LP,LEADPARA=text DOCNO=id HEADLINE,HL,HEAD,TITLE,TI,DOCTITLE=title BYLINE,AUTHOR=author "
     "DATE,DD,DATE1=date SUMMARY,ABSTRACT=abstract SUBJECT=subject";
@@ -38,7 +40,8 @@ static tag next_tag(pm_slice text, size_t at)
         pm_slice word = pm_slice_between(text, name, end);
         while (end < text.size && text.data[end] != '<' && text.data[end] != '>')
             end++;
-        if (pm_is_ascii_letter(pm_byte_at(word, 0)) && pm_byte_at(text, end) == '>')
+        if (pm_is_ascii_letter(pm_byte_at(word, 0)) && word.size <= NAME_LIMIT &&
+            pm_byte_at(text, end) == '>')
             return (tag){at, end + 1, word, closes};
     }
     return (tag){text.size, text.size, .name = pm_slice_of(NULL)};
@@ -101,9 +104,8 @@ static int read_document(pm_reading *reading, pm_slice body, pm_error *err)
                : pm_read_page(&reading->draft, &r->extractor, page, &(pm_html_options){0}, err);
 }
 
-static int read_documents(pm_reading *reading, const pm_portion *portion, pm_error *err)
+static int read_stretch(pm_reading *reading, pm_slice text, pm_error *err)
 {
-    pm_slice text = portion->bytes;
     int rc = 0;
     for (tag open = find_tag(text, 0, "DOC"); rc == 0 && open.start < text.size; reading->units++) {
         tag close = open.closes ? open : find_tag(text, open.end, "DOC");
@@ -119,7 +121,20 @@ static int read_documents(pm_reading *reading, const pm_portion *portion, pm_err
 
 static bool starts_document(pm_slice rest)
 {
-    return pm_starts_with_word(rest, "<DOC>") || pm_starts_with_word(rest, "<DOC ");
+    return pm_byte_at(rest, 0) == '<' &&
+           (pm_starts_with_word(rest, "<DOC>") || pm_starts_with_word(rest, "<DOC "));
+}
+
+/* A comment that is not closed ends at the next line that starts a document. */
+static int read_documents(pm_reading *reading, const pm_portion *portion, pm_error *err)
+{
+    int rc = 0;
+    for (pm_slice rest = portion->bytes; rc == 0 && rest.size > 0;) {
+        size_t size = pm_next_record(rest, 0, starts_document);
+        rc = read_stretch(reading, pm_slice_at(rest.data, size), err);
+        rest = pm_slice_from(rest, size);
+    }
+    return rc;
 }
 
 static pm_likeness recognise(const pm_document *document, pm_slice head)

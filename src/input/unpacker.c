@@ -8,6 +8,9 @@
 #include <locale.h>
 #include <pthread.h>
 
+/* Each damaged member costs a new pass over those before it. */
+enum { DAMAGED_LIMIT = 100 };
+
 // clang-format off
 #define ARCHIVE_FUNCTIONS(X)                                                                       \
     X(archive_read_new) X(archive_read_free) X(archive_read_open) X(archive_read_open_memory)      \
@@ -137,6 +140,9 @@ int pm_unpack_next(pm_entry *entry, pm_unpacking *unpacker, pm_error *err)
 {
     if (unpacker->has_failed && unpacker->packing != PM_PACKED_ZIP)
         return fail(unpacker, err);
+    if (unpacker->has_failed && ++unpacker->damaged > DAMAGED_LIMIT)
+        return pm_fail(err, PM_ELIMIT, "it has more damaged members than the limit of %d",
+                       DAMAGED_LIMIT);
     int rc = !unpacker->archive || unpacker->has_failed ? begin_again(unpacker, err) : 0;
     unpacker->has_failed = false;
     if (rc < 0 || (unpacker->packing == PM_PACKED_STREAM && unpacker->members > 0))

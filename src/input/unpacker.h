@@ -16,6 +16,7 @@ typedef struct {
     pm_content *content;
     pm_packing packing;
     struct archive *archive;
+    unsigned damaged;              /* members */
     uint64_t members;              /* that have been entered */
     bool is_encrypted, has_failed; /* of the member in hand */
     pm_error failure;              /* of the content */

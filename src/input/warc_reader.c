@@ -6,6 +6,8 @@
 #include "input/json.h"
 #include "input/lines.h"
 #include "input/page.h"
+#include "input/unpacker.h"
+#include "text/fold.h"
 
 #include <stdio.h>
 
@@ -38,8 +40,20 @@ static int cut_records(pm_portion *portion, pm_error *err)
     return 1;
 }
 
+/* Servers know no better type for a table than text, or a spreadsheet's. */
+static bool is_table(pm_slice media_type, pm_slice address)
+{
+    pm_slice path = pm_take_until(&address, '?');
+    pm_slice extension = pm_slice_from(path, path.size - PM_MIN(path.size, strlen(".csv")));
+    return (pm_is_word(extension, ".csv") || pm_is_word(extension, ".tsv")) &&
+           (media_type.size == 0 || pm_is_word(media_type, "text/plain") ||
+            pm_is_word(media_type, "application/octet-stream") ||
+            pm_is_word(media_type, "application/vnd.ms-excel"));
+}
+
 /* Scripts, styles and feeds are text, but no documents. A vague type is left to the body. */
-static const pm_format *format_of(const pm_http_response *response, bool is_decoded)
+static const pm_format *format_of(const pm_http_response *response, pm_slice address,
+                                  bool is_decoded)
 {
     static const struct {
         const char *type;
@@ -48,11 +62,18 @@ static const pm_format *format_of(const pm_http_response *response, bool is_deco
                  {"application/xhtml+xml", &pm_html_format},
                  {"text/plain", &pm_text_format},
                  {"text/markdown", &pm_markdown_format},
+                 {"text/csv", &pm_csv_format},
+                 {"application/csv", &pm_csv_format},
+                 {"text/tab-separated-values", &pm_csv_format},
+                 {"application/zip", &pm_zip_format},
+                 {"application/x-zip-compressed", &pm_zip_format},
                  {"application/pdf", &pm_pdf_format},
                  {"application/epub+zip", &pm_epub_format},
                  {"application/vnd.oasis.opendocument.text", &pm_odt_format},
                  {"application/vnd.openxmlformats-officedocument.wordprocessingml.document",
                   &pm_docx_format}};
+    if (is_table(response->media_type, address))
+        return &pm_csv_format;
     for (size_t i = 0; i < PM_LENGTH(types); i++) {
         if (pm_is_word(response->media_type, types[i].type))
             return types[i].format;
@@ -61,6 +82,8 @@ static const pm_format *format_of(const pm_http_response *response, bool is_deco
         return NULL;
     if (!is_decoded || pm_looks_like_page(response->body))
         return &pm_html_format;
+    if (pm_is_zip(response->body))
+        return &pm_zip_format;
     return pm_slice_starts(response->body, pm_slice_of("%PDF-")) ? &pm_pdf_format : NULL;
 }
 
@@ -75,13 +98,14 @@ static int open_capture(pm_http_response *response, warc_reader *r, const pm_war
     response->is_partial |= record->is_truncated;
     if (rc == 0 && response->status != 200 && response->status != 203)
         return pm_fail(why, 0, "skipped: HTTP status %u", response->status);
-    if (rc == 0 && record->holds_http && format_of(response, false))
+    if (rc == 0 && record->holds_http && format_of(response, record->target, false))
         rc = pm_http_decode(response, &r->decoder, PM_PAGE_LIMIT, why);
     if (rc < 0)
         return rc;
-    return format_of(response, true)
+    return format_of(response, record->target, true)
                ? 1
-               : pm_fail(why, 0, "skipped: not served as a page, text, PDF, EPUB, DOCX or ODT");
+               : pm_fail(why, 0,
+                         "skipped: not served as a page, text, CSV, PDF, EPUB, DOCX, ODT or zip");
 }
 
 static int read_capture(pm_reading *reading, const pm_warc_record *record, pm_error *err)
@@ -99,7 +123,7 @@ static int read_capture(pm_reading *reading, const pm_warc_record *record, pm_er
     if (rc <= 0)
         return 0;
     pm_read_options options = *reading->portion->document->options;
-    options.format = format_of(&response, true);
+    options.format = format_of(&response, record->target, true);
     options.charset = response.charset;
     char charset[PM_CHARSET_NAME_SIZE];
     snprintf(charset, sizeof charset, "%.*s", PM_SLICE_ARGS(response.charset));
@@ -110,7 +134,8 @@ static int read_capture(pm_reading *reading, const pm_warc_record *record, pm_er
     /* A page is better than the text that was made from it, which has the same date. */
     pm_enclosed capture = {record->target, response.body, &options,
                            PM_MAX(record->time, 2) - (record->type == PM_WARC_CONVERSION),
-                           record->time ? record->date : pm_slice_of(NULL)};
+                           record->time && pm_is_ascii(record->date) ? record->date
+                                                                     : pm_slice_of(NULL)};
     return pm_read_enclosed(reading, &capture, err);
 }
 
@@ -120,9 +145,13 @@ static int read_records(pm_reading *reading, const pm_portion *portion, pm_error
     pm_slice file = portion->document->content.bytes;
     size_t start = (size_t)(portion->bytes.data - file.data);
     pm_warc_start(&r->records, file, start, start + portion->bytes.size);
+    pm_expansion *account = portion->document->expansion;
+    r->records.decompressor.account = r->decoder.decompressor.account = account;
     pm_warc_record record;
     int rc;
     while ((rc = pm_warc_next(&record, &r->records, err)) != 0 && rc != PM_ENOMEM) {
+        if (pm_expansion_add(account, 0, err) < 0)
+            return PM_ELIMIT;
         bool is_capture =
             rc > 0 && (record.type == PM_WARC_RESPONSE || record.type == PM_WARC_RESOURCE ||
                        record.type == PM_WARC_CONVERSION);
@@ -134,7 +163,7 @@ static int read_records(pm_reading *reading, const pm_portion *portion, pm_error
                  (rc = read_capture(reading, &record, err)) < 0)
             break;
     }
-    return rc;
+    return rc < 0 ? rc : pm_expansion_add(account, 0, err);
 }
 
 static void free_warc_reader(void *worker)

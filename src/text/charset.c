@@ -1,14 +1,14 @@
 #include "text/charset.h"
 
 #include "text/fold.h"
+#include "text/normal_form.h"
 
 #include <errno.h>
 #include <iconv.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <strings.h>
 #include <unicode/ucnv.h>
 #include <unicode/ucsdet.h>
-#include <unicode/unorm2.h>
 #include <unicode/ustring.h>
 #include <unicode/utf8.h>
 
@@ -33,6 +33,15 @@ const char *pm_charset_of_mark(pm_slice bytes)
                                                    (int32_t)PM_MIN(bytes.size, 4), NULL, &status);
     /* The signatures of the rarer encodings are too easily something else. */
     return name && strncmp(name, "UTF-", 4) == 0 && strchr("813", name[4]) ? name : NULL;
+}
+
+/* Markup starts with ASCII, which in UTF-16 has a zero in every other byte. */
+const char *pm_charset_of_markup(pm_slice bytes)
+{
+    if (bytes.size < 4 || !bytes.data[0] == !bytes.data[1] || !bytes.data[0] != !bytes.data[2] ||
+        !bytes.data[1] != !bytes.data[3] || !memchr(bytes.data, '<', PM_MIN(bytes.size, 64)))
+        return NULL;
+    return bytes.data[0] ? "UTF-16LE" : "UTF-16BE";
 }
 
 /* The bytes that are not ASCII, with what is near them on their lines. The rest is the same in
@@ -161,19 +170,20 @@ void pm_charset_compose(pm_buffer *text, size_t from)
         !(memchr(given.data, 0xcc, given.size) || memchr(given.data, 0xcd, given.size)))
         return;
     int32_t size = (int32_t)given.size;
-    int32_t room = MOST_GROWTH * size;
-    UChar *wide = malloc((size_t)(size + room) * sizeof *wide);
-    UErrorCode status = wide ? U_ZERO_ERROR : U_MEMORY_ALLOCATION_ERROR;
+    pm_buffer wide = {0}, composed = {0};
+    UErrorCode status = U_ZERO_ERROR;
     int32_t units = 0;
-    u_strFromUTF8(wide, size, &units, (const char *)given.data, size, &status);
-    if (U_SUCCESS(status))
-        units = unorm2_normalize(unorm2_getNFCInstance(&status), wide, units, wide + size, room,
-                                 &status);
-    if (U_SUCCESS(status) && pm_buffer_reserve(text, (size_t)units * MOST_GROWTH)) {
-        u_strToUTF8((char *)text->data + from, units * MOST_GROWTH, &size, wide + size, units,
-                    &status);
+    if (pm_buffer_reserve(&wide, given.size * sizeof(UChar)))
+        u_strFromUTF8(PM_ITEMS(UChar, &wide), size, &units, (const char *)given.data, size,
+                      &status);
+    wide.size = U_SUCCESS(status) ? (size_t)units * sizeof(UChar) : 0;
+    pm_normalize(&composed, unorm2_getNFCInstance, &wide);
+    text->failed |= wide.failed || composed.failed;
+    units = (int32_t)PM_COUNT(UChar, &composed);
+    if (units > 0 && pm_buffer_reserve(text, (size_t)units * MOST_GROWTH)) {
+        u_strToUTF8((char *)text->data + from, units * MOST_GROWTH, &size,
+                    PM_ITEMS(UChar, &composed), units, &status);
         text->size = from + (size_t)size;
     }
-    text->failed |= status == U_MEMORY_ALLOCATION_ERROR;
-    free(wide);
+    PM_FREE_BUFFERS(&wide, &composed);
 }

@@ -15,6 +15,9 @@ bool pm_charset_exists(const char *name);
 /* The encoding that a leading byte-order mark declares, or NULL. */
 const char *pm_charset_of_mark(pm_slice bytes);
 
+/* The UTF-16 that HTML or XML without such a mark shows itself to be in, or NULL. */
+const char *pm_charset_of_markup(pm_slice bytes);
+
 /* The larger encoding that files which go by this name are really in; or the name. */
 const char *pm_charset_superset(const char *name);
 

@@ -3,11 +3,11 @@
 #include "base/hash.h"
 #include "text/characters.h"
 #include "text/isbn.h"
+#include "text/normal_form.h"
 #include "text/tokenizer.h"
 
 #include <inttypes.h>
 #include <unicode/uchar.h>
-#include <unicode/unorm2.h>
 #include <unicode/uscript.h>
 #include <unicode/ustring.h>
 
@@ -94,21 +94,11 @@ static void finish_step(pm_folder *folder, int32_t length)
     folder->wide = result;
 }
 
-static void normalize(pm_folder *folder, const UNormalizer2 *(*instance)(UErrorCode *))
+static void normalize(pm_folder *folder, const UNormalizer2 *(*form)(UErrorCode *))
 {
-    for (int32_t room = 2 * units(&folder->wide);;) {
-        UErrorCode status = U_ZERO_ERROR;
-        UChar *out = pm_buffer_reserve(&folder->other, (size_t)room * sizeof *out);
-        if (out) {
-            room = unorm2_normalize(instance(&status), PM_ITEMS(UChar, &folder->wide),
-                                    units(&folder->wide), out, room, &status);
-        }
-        if (status != U_BUFFER_OVERFLOW_ERROR) {
-            folder->term.failed |= !out || U_FAILURE(status);
-            finish_step(folder, folder->term.failed ? 0 : room);
-            return;
-        }
-    }
+    pm_normalize(&folder->other, form, &folder->wide);
+    folder->term.failed |= folder->other.failed;
+    finish_step(folder, folder->term.failed ? 0 : units(&folder->other));
 }
 
 static void simplify(pm_folder *folder, unsigned flags)

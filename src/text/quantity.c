@@ -9,6 +9,7 @@
 
 enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, MONTH = 31 * DAY, YEAR = 12 * MONTH };
 enum { DIGITS_KEPT = 40, EXACT_DIGITS = 15, MOST_PIECES = 7 };
+enum { MOST_GROUPED = 64 }; /* bytes that are searched for a decimal comma */
 
 #define MINUS_SIGN pm_slice_of("\u2212")
 
@@ -67,7 +68,8 @@ size_t pm_read_number(double *value, pm_slice text)
     size_t at = take_digits(&number, text, sign, false);
     bool may_group = at > sign && at - sign <= 3 && text.data[sign] != '0';
     size_t dotted = at;
-    while (is_mark_and_digit(text, dotted, '.') && digits_at(text, dotted + 1) == 3)
+    while (dotted - at < MOST_GROUPED && is_mark_and_digit(text, dotted, '.') &&
+           digits_at(text, dotted + 1) == 3)
         dotted += 4;
     char grouper = dotted > at && is_mark_and_digit(text, dotted, ',') ? '.' : ',';
     while (may_group && is_mark_and_digit(text, at, grouper) && digits_at(text, at + 1) == 3)

@@ -2,6 +2,8 @@
 
 #include "xml/names.h"
 
+enum { MOST_REPEATED = 16 }; /* bytes of its context for each of a piece */
+
 #define PIECE_NUMBERS(p) &(p)->from, &(p)->to, &(p)->prolog_size, &(p)->inherited, &(p)->open
 
 static size_t end_of(pm_slice text, size_t at, const char *ending)
@@ -117,6 +119,8 @@ bool pm_xml_cut(pm_buffer *piece, pm_xml_cutter *cutter, size_t size)
     pm_buffer opened = {0};
     for (size_t i = 0; i < p.inherited; i++)
         pm_write_bytes(&opened, PM_ITEMS(pm_slice, &cutter->open)[i]);
+    /* Every piece parses these again, which must not come to dominate. */
+    size = PM_MAX(size, (p.prolog_size + opened.size) / MOST_REPEATED);
     p.to = cutter->at =
         cutter->text.size - cutter->at > size ? scan(cutter, size) : cutter->text.size;
     cutter->has_ended = p.to == cutter->text.size;
@@ -158,5 +162,5 @@ pm_slice pm_xml_root_name(pm_slice head)
         at = next ? (size_t)(next - head.data) : head.size;
     }
     return at < head.size && head.data[at] == '<' ? name_in(pm_slice_from(head, at))
-                                                  : pm_slice_of(NULL);
+                                                  : pm_slice_at(head.data + at, 0);
 }

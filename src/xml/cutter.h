@@ -35,8 +35,8 @@ void pm_xml_cutter_free(pm_xml_cutter *cutter);
 /* Reads what pm_xml_cut() wrote. */
 pm_xml_piece pm_xml_piece_of(pm_slice written);
 
-/* The name of the root element, as far as the padded start of a text shows it; empty if that is not
- * XML. */
+/* The name of the root element, as far as the padded start of a text shows it; if that is not
+ * XML, an empty slice where the search ended. */
 pm_slice pm_xml_root_name(pm_slice head);
 
 #endif

@@ -84,6 +84,31 @@ loads 0 added=1 latin.mrc --id-prefix latin
 said 'if it is Latin-1'
 loads 0 'added=29997 duplicate=3' many.mrc
 
+# The text form gives the very record that the binary does.
+cat >edited.txt <<'END'
+=LDR  00000nam\a2200000\\\4500
+=001  \full\
+=008  000313s2000\\\\nyu\\\\\\\\\\\000\1\eng\\
+=020  \\$a0306406152 (pbk.) :$c12.00
+=050  00$aQL568.A6$bH36 2000
+=100  1\$aHale, Ann B.,$d1950-$eauthor.
+=245  14$aThe hive :$ba
+year /$cAnn Hale.
+=260  \\$aLeeds :$bComb Press,$cc2000.
+=300  \\$axii, 312 p., 8 p. of plates ;$c24 cm.
+=650  \0$aBees$zEngland$vJuvenile literature.
+=700  1\$aRoe, Bo,$eeditor.
+=880  10$6245-01$aУлей
+=999  \\$alocal$bnote
+
+=001  names
+=245  00$aDvo{caron}r{aacute}k, {Lstrok}ód{E2}z, {esc}(NuLEJ{esc}(B$b{dollar}5 a\b {lcub}x{rcub} {what}
+END
+loads 0 'added=2 duplicate=1' full.mrc edited.txt
+said 'stands for no known character'
+# shellcheck disable=SC2016 # it is a price
+same "$(field names title)" 'Dvořák, Łódź, Улей $5 a\b {x} {what}'
+
 rm -r lib
 cat >refs.bib <<'END'
 % mail@example.org, and an entry that is left out: @book{no, title = {No}}
@@ -108,6 +133,33 @@ holds key:1 '{"author": ["Gödel, Kurt", "Dvořák, A.", "Smith and Sons"], "jou
 
 loads 3 'duplicate=3 rejected=2' - < <(sed '1d; s/ /\xc2\xa0/g' refs.bib)
 
+cat >slips.bib <<'END'
+@alice sent these
+@book lost, title = {Lost}}
+@bookjoined,
+  title = {Joined}}
+% @string{s = "Left out"}
+@misc{sound, title = s}
+END
+loads 3 'added=1 rejected=2' slips.bib
+said "line 2: the entry does not start as in '@book{key,'"
+said 'line 3: the entry does not start'
+holds sound '{"title": "s"}'
+
+cat >linked.bib <<'END'
+@inbook{chapter, title = {Wax}, crossref = {VOLUME}, editor = {}, date = {2002-03}}
+@inbook{part, chapter = 2, crossref = {volume}}
+@misc{stray, crossref = {nosuch}} @misc{ring, crossref = {ring}}
+@book{volume, title = {Bees}, editor = {Roe}, year = 2001, doi = {10.1/v}, crossref = {set}}
+@mvbook{set, title = {Insects}, publisher = {Comb}, keywords = {a, b}}
+END
+loads 0 added=6 linked.bib
+said "the crossref 'nosuch' names no entry"
+inherited='"type": "inbook", "publisher": "Comb", "subject": ["a", "b"]'
+holds chapter "{$inherited"', "title": "Wax", "booktitle": "Bees", "crossref": "VOLUME", "date": "2002-03", "year": "2002"}'
+holds part "{$inherited"', "title": "Bees", "booktitle": "Insects", "crossref": "volume", "chapter": "2", "editor": "Roe",
+    "year": "2001"}'
+
 printf '%s\n' 'Provider: a library' '' 'TY  - JOUR' 'ID  - r' 'TI  - The' ' hive' 'AU  - Hale' 'AU  - Roe' 'T2  - Apiary' \
     'PY  - 2001///' 'EP  - 9' 'SP  - 1' 'SN  - 1234-5678' 'KW  - bees' 'wax' 'U1  - mine' 'ER  -' >export.txt
 tr '\n' '\r' <export.txt >mac.ris
@@ -121,6 +173,26 @@ loads 3 rejected=1 cut.ris
 said 'line 3: the file ends before'
 loads 0 added=2 - < <(printf '%s\n' 'PMID- 1' 'TI  - The' '      hive' 'FAU - Hale, Ann' 'DP  - 2001 Feb' 'LID - 10.1/x [doi]' '' 'PMID- 2')
 holds 1 "{$hive"', "author": "Hale, Ann", "date": "2001 Feb", "doi": "10.1/x"}'
+
+article="$hive"', "author": ["Hale, Ann", "Roe, Bo"], "journal": "Apiary", "pages": "1-9", "subject": ["bees", "wax"]'
+printf '%s\n' '%0 Journal Article' '%F e' '%T The' 'hive' '%A Hale, Ann' '%A Roe, Bo' '%B Apiary' '%D 2001' '%P 1-9' \
+    '%K bees' 'wax' '%@ 1234-5678' '%R https://doi.org/10.1/x' '%1 mine' '' '%0 Book' '%F f' '%B Series' >endnote.txt
+loads 0 added=2 endnote.txt --id-field label
+holds e "{$article"', "type": "Journal Article", "label": "e", "issn": "1234-5678", "doi": "10.1/x", "endnote_1": "mine"}'
+holds f '{"type": "Book", "label": "f", "booktitle": "Series"}'
+
+printf '%s\n' 'FN Clarivate Analytics Web of Science' 'VR 1.0' 'PT J' 'AU Hale, A' '   Roe, B' 'AF Hale, Ann' '   Roe, Bo' \
+    'TI The' '   hive' 'SO Apiary' 'DE bees;' '   wax' 'PY 2001' 'BP 1' 'EP 9' 'UT WOS:1' 'ER' '' \
+    'PT B' 'AU Roe, B' 'TI On' '   UV light' 'UT WOS:2' 'ER' '' 'EF' >savedrecs.txt
+loads 0 'added=2 duplicate=2' - < <(cat savedrecs.txt && printf '\xef\xbb\xbf' && cat savedrecs.txt)
+holds WOS:1 "{$article"', "wos_PT": "J", "wos_AU": ["Hale, A", "Roe, B"]}'
+holds WOS:2 '{"title": "On UV light", "author": "Roe, B", "wos_PT": "B", "wos_AU": "Roe, B"}'
+loads 0 duplicate=2 - < <(tr '\n' '\r' <savedrecs.txt)
+loads 3 'duplicate=1 rejected=1' - < <(head -n -3 savedrecs.txt)
+said "line 19: the file ends before the record's 'ER'"
+printf 'PT\tAU\tAF\tTI\tID\tUT\nJ\tRoe, B\tRoe, Bo\tWax\tbees; wax\tWOS:3\n' >savedrecs.txt
+loads 0 added=1 savedrecs.txt
+holds WOS:3 '{"PT": "J", "AU": "Roe, B", "author": "Roe, Bo", "title": "Wax", "subject": ["bees", "wax"]}'
 
 cat >ft911 <<'END'
 <DOC>
@@ -136,6 +208,7 @@ END
 loads 3 'added=2 rejected=1' ft911
 holds FT-1 '{"header": "Daily", "title": "The hive", "text": "Bees & wasps  3 < 4 & so on"}'
 finds '+okapi title:page' WEB-3
+loads 3 'added=2 rejected=1' - < <(printf '<DOC><DOCNO>%s</DOCNO>%s</DOC>\n' FT-4 '' FT-5 '<!-- open' FT-6 '')
 
 # What is exported as a citation loads back under the same names.
 rm -r lib

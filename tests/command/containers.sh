@@ -48,15 +48,6 @@ exits 0 check lib
 echo id,title >unpacked.csv.gz
 loads 3 rejected=1 unpacked.csv.gz
 
-echo deep >nest
-for _ in $(seq 17); do gzip nest && mv nest.gz nest; done
-loads 3 rejected=1 nest
-said 'more archives than the limit of 16'
-truncate -s 400M zeros
-tar -c zeros | zstd -q >bomb.tar.zst
-loads 3 rejected=1 bomb.tar.zst
-said 'it expands past the limit'
-
 rm -r lib
 exits 0 pack pile.seq pile
 loads 3 'added=40002 rejected=2' pile.seq

@@ -28,6 +28,33 @@ sed 's/ /\xc2\xa0/g; s/$/\r/' note.md >pasted.md
 loads 0 added=1 pasted.md
 finds 'author:"bo roe" abstract:"two lines" subject:bees' "$work/note.md $work/pasted.md"
 
+cat >remarks.md <<'END'
+---
+title: C# and the bees' wax # a draft
+author: "Hale # 1" # not Roe
+tags: # some
+  # none yet
+  - bees # these
+# and no more
+  - 'it''s # wax'
+summary: | # short
+  # One
+year: 2001 # or so
+---
+END
+echo terms | tee LGPL-2.1 'St. Kilda' notes.v2.markdown >README.Debian
+loads 0 added=5 remarks.md LGPL-2.1 'St. Kilda' notes.v2.markdown README.Debian
+holds "$work/remarks.md" "$(jq -n --arg q "'" '{title: "C# and the bees\($q) wax", author: "Hale # 1",
+    subject: ["bees", "it\($q)s # wax"], abstract: "# One", year: "2001", text: ""}')"
+same "$(pressmark search lib terms --format jsonl | jq -r .title | LC_ALL=C sort | paste -sd '|')" \
+    'LGPL-2.1|README.Debian|St. Kilda|notes.v2'
+
+for order in LE BE; do
+    echo "<?xml version='1.0' encoding='UTF-16'?><a><title>Улей $order</title></a>" | iconv -t UTF-16$order >$order.xml
+    loads 0 added=1 $order.xml
+    same "$(field "$work/$order.xml" title)" "Улей $order"
+done
+
 prose='The bees came back to the roof garden in March, and by June they had filled two frames with honey.'
 cat >page.html <<END
 <!doctype html><title>Roof bees</title><meta name="DC.creator" content="Ann Hale">
@@ -90,3 +117,16 @@ loads 0 added=1 styled.docx
 holds "$work/styled.docx" '{"title": "Shown", "author": "Ann Hale", "text": "Shown\nBody"}'
 head -c 300 book.docx >cut.docx
 loads 3 rejected=1 cut.docx
+
+# The rows and members of a capture go by its address, and the newest crawl wins.
+rm -r lib
+samples downloads
+loads 0 added=5 downloads.warc
+site=http://example.org
+holds "$site/a.csv#1" '{"title": "Old", "original_id": "1", "url": "'$site'/a.csv", "captured": "2020-01-01T00:00:00Z"}'
+finds 'title:other' "$site/b.csv?raw#1"
+finds 'zipped' "$site/c!in/note.txt $site/c!rows.csv#1"
+loads 0 'replaced=1 duplicate=1' recrawl.warc
+same "$(field "$site/a.csv#1" title)" New
+same "$(pressmark search lib title:unnamed --count)" 1
+exits 0 check lib

@@ -1,8 +1,10 @@
 """Writes sample files for the tests of the readers into the current folder: samples.py KIND."""
 
 import gzip
+import struct
 import sys
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
 
 
@@ -122,6 +124,22 @@ def write_warc() -> None:
     Path("many.warc").write_bytes(b"".join(many))
 
 
+def sequence_file(
+    codec: bytes = b"", compress: Callable[[bytes], bytes] = bytes, in_blocks: bool = False, count: int = 2
+) -> bytes:
+    def text(value: bytes) -> bytes:
+        return bytes([len(value)]) + value
+
+    mark, key, value = b"\xff" * 4 + b"0123456789abcdef", text(b"a.dat"), text(b'{"id":1}\n{"id":2}\n')
+    head = b"SEQ\6" + text(b"org.apache.hadoop.io.Text") * 2 + bytes([bool(codec), in_blocks])
+    head += (codec and text(b"org.apache.hadoop.io.compress." + codec)) + bytes(4) + mark[4:]
+    if in_blocks:
+        parts = (bytes([len(key)]), key, bytes([len(value)]), value)
+        return head + (mark + b"\1" + b"".join(text(compress(part)) for part in parts)) * count
+    value = compress(value)
+    return head + (mark + struct.pack(">II", len(key + value), len(key)) + key + value) * count
+
+
 def package(name: str, members: dict[str, str | bytes]) -> None:
     with zipfile.ZipFile(name, "w") as archive:
         for member, content in members.items():
@@ -135,6 +153,19 @@ def write_zip() -> None:
     damaged = bytearray(Path("damaged.zip").read_bytes())
     damaged[damaged.index(b"second.txt") + len("second.txt")] = 0xFF
     Path("damaged.zip").write_bytes(damaged)
+
+
+def write_downloads() -> None:
+    def served(address: str, media_type: str, body: bytes, date: str = "2020-01-01") -> bytes:
+        return capture(address, date, f"HTTP/1.1 200 OK\nContent-Type: {media_type}\n\n", body)
+
+    package("c.zip", {"in/note.txt": "zipped", "rows.csv": "id,title\n1,Zipped\n"})
+    Path("downloads.warc").write_bytes(
+        served("a.csv", "text/csv", b"id,title\n1,Old\n,Unnamed\n")
+        + served("b.csv?raw", "text/plain", b"id,title\n1,Other\n")
+        + served("c", "application/octet-stream", Path("c.zip").read_bytes())
+    )
+    Path("recrawl.warc").write_bytes(served("a.csv", "text/csv", b"id,title\n1,New\n,Unnamed\n", "2021-01-01"))
 
 
 def write_documents() -> None:

@@ -31,7 +31,9 @@ KINDS = {
 }
 BY_ELEMENT, IN_PARTS = 2, 4
 
-ROWS = '{"id":"a","Title":"G\\u00f6del \\ud83d\\udc1d","year":1e3,"n":null,"s":{"t":[true,{"u":-0.5}]}}\n{"_id":2,"date":"2001"}\n'
+ROWS = r"""{"id":"a","Title":"G\u00f6del \ud83d\udc1d","year":1e3,"n":null,"s":{"t":[true,{"u":-0.5}]}}
+{"_id":2,"date":"2001"}
+"""
 TABLE = 'Shelf list\n\nID;Title;Authors;date\na;"The ""hive""\n";Hale, Ann;36925\nb;=1+2;;1/2/03\nTotal;;;2\n'
 MARCXML = """<record><leader>00000nam a2200000   4500</leader><controlfield tag="001">m</controlfield>
 <datafield tag="245" ind1="1" ind2="0"><subfield code="a">Plain /</subfield></datafield></record>"""
@@ -39,7 +41,8 @@ MODS = """<mods><titleInfo type="alternative"><nonSort>The</nonSort><title>hive<
 <name><namePart type="family">Hale</namePart><role><roleTerm>editor</roleTerm></role></name>
 <originInfo><dateIssued>2001.</dateIssued><place><placeTerm>Leeds</placeTerm></place></originInfo>
 <subject><topic>Bees</topic></subject><identifier type="isbn">0306406152</identifier>
-<classification authority="lcc">QA9</classification><recordInfo><recordIdentifier>m</recordIdentifier></recordInfo></mods>"""
+<classification authority="lcc">QA9</classification>
+<recordInfo><recordIdentifier>m</recordIdentifier></recordInfo></mods>"""
 DUBLIN_CORE = "<oai_dc:dc><dc:title>T</dc:title><dc:identifier>doi:10.1/x</dc:identifier></oai_dc:dc>"
 HARVESTED = (
     "<record><header{}><identifier>a</identifier><datestamp>2002-01-01T01:02:03Z</datestamp>"
@@ -74,17 +77,26 @@ FILES = {
 @proceedings{p, title = {P}, year = 1999}
 """
     ],
-    "ris": ["TY  - JOUR\nID  - r\nTI  - The\n hive\nT2  - A\nPY  - 2001///\nSP  - 1\nEP  - 9\nSN  - 1234-5678\nER  -\n" * 2],
+    "ris": [
+        "TY  - JOUR\nID  - r\nTI  - The\n hive\nT2  - A\nPY  - 2001///\nSP  - 1\nEP  - 9\nSN  - 1234-5678\nER  -\n" * 2
+    ],
     "nbib": ["PMID- 1\nTI  - The\n      hive\nFAU - Hale\nLID - 10.1/x [doi]\n\nPMID- 2\n"],
     "enw": ["%0 Journal Article\n%T The\nhive\n%A Hale\n%B Apiary\n%K a\nb\n%@ 1234-5678\n%R 10.1/x\n\n" * 2],
-    "ciw": ["FN Web of Science\nVR 1.0\n" + "PT J\nAU Hale, A\n   Roe, B\nTI The\n   hive\nDE a; b\nBP 1\nER\n\n" * 2 + "EF\n"],
+    "ciw": [
+        "FN Web of Science\nVR 1.0\n"
+        + "PT J\nAU Hale, A\n   Roe, B\nTI The\n   hive\nDE a; b\nBP 1\nER\n\n" * 2
+        + "EF\n"
+    ],
     "html": [PAGE],
     "xhtml": [PAGE],
     "trec": [
         "<DOC>\n<DOCNO> 1 </DOCNO><HEAD>A <TI>B</TI></HEAD><TEXT><P>&amp; 3 < 4</P></TEXT>\n</DOC>\n"
         "<DOC>\n<DOCNO>2</DOCNO><DOCHDR>http://example.org/</DOCHDR><html><title>P</title><p>Q\n</DOC>\n"
     ],
-    "md": ["---\ntitle: 'It''s' # c\ntags: [a, \"b\"]\nauthors:\n  - name: H\nsummary: >\n  x\n---\n```\n```\nHead\n===\n# B #\n"],
+    "md": [
+        "---\ntitle: 'It''s' # c\ntags: [a, \"b\"]\nauthors:\n  - name: H\nsummary: >\n  x\n---\n"
+        "```\n```\nHead\n===\n# B #\n"
+    ],
     "txt": ["Улей и пчёлы".encode("koi8-r"), "Bees".encode("utf-16")],
     "pdf": ['%PDF-<title>A &amp; B</title><meta name="Author" content="A; B"/><pre>\nOne\fTwo\f</pre></html>'],
     "xml": [
@@ -102,6 +114,13 @@ FILES = {
     ],
 }
 
+# These once found a fault.
+FILES["trec"].append(
+    "<DOC><DOCNO>1</DOCNO></DOC>\n<DOC><DOCNO>2</DOCNO></DOC>\n<!-- open\n<DOC><DOCNO>3</DOCNO></DOC>\n"
+)
+FILES["ris"].append("TY  - JOUR\nTI  - A title of some length\nER  -\nTY  -\nT2  - A\nER  -\n")
+FILES["warc"] = [samples.capture("a", "2020", "", b"text", "resource").replace(b"T00:00:00Z", b"Z\xee")]
+
 INPUTS = {
     "classes": [
         "Code;Name;Parent\nQ;Science;\nQA;Maths;Q\n",
@@ -111,19 +130,23 @@ INPUTS = {
     "query": [
         "\0+bees -wax (comb OR hive) AND NOT title:(be* hony~1) “honey bees”~3",
         '\x72year:1990..2000 date:<=2020-06 pages:>3 subject:="Wax" class:QA id:r7 isbn:* "first name":a',
-        "\xc0isbn:0-306-40615-2 C++ O’Brien 图书馆 source_file:rows",
+        "\xc0isbn:0-306-40615-2 C++ O\u2019Brien 图书馆 source_file:rows",
         '\1l:bees n:2 r:* "honey bees"',
     ],
     "text": [
-        "\0Gödel Łódź ﬂute l’astronomie paleo-\nbotany quok\xadka C++ C# 北京XML ภาษาไทย काम שָׁלוֹם 한국어 ｶﾞ",
+        "\0Gödel Łódź ﬂute l\u2019astronomie paleo-\nbotany quok\xadka C++ C# 北京XML ภาษาไทย काम שָׁלוֹם 한국어 ｶﾞ",
         "\0QA76.73 .C15 978-0-306-40615-7 (pbk.) -1,234.5e3 1.234,5",
-        *("\1" + date for date in ("2001-02-03T04:05:06+01:00", "3 Feb. 2001", "March 17, 1998", "19980317", "c1999", "44 BC")),
+        *(
+            "\1" + date
+            for date in ("2001-02-03T04:05:06+01:00", "3 Feb. 2001", "March 17, 1998", "19980317", "c1999", "44 BC")
+        ),
     ],
     "crawl": [
         "\0HTTP://u:p@Example.org:80/a/%7eb/../c?z=1&a=%2f#f\n ..\\é?\t%",
         "\0https://[2001:db8::1]:8443/\n//bücher.example/",
         "\1http://example.org/a/b\n" + PAGE,
-        "\2http://example.org/a/b.c\n\ufeffUser-agent: Pressmark\nDisallow: /a*.c$\nAllow: /%61 # c\nCrawl-delay: 2.5\nSitemap: s",
+        "\2http://example.org/a/b.c\n\ufeffUser-agent: Pressmark\nDisallow: /a*.c$\n"
+        "Allow: /%61 # c\nCrawl-delay: 2.5\nSitemap: s",
         "\3\n<urlset><url><loc> http://example.org/ </loc></url></urlset>",
         "\3\n<sitemapindex><sitemap><loc>http://example.org/s</loc></sitemap></sitemapindex>",
         "\3\nhttp://example.org/a\nhttp://example.org/b\n",
@@ -132,47 +155,39 @@ INPUTS = {
 }
 
 
-def as_bytes(content):
+def as_bytes(content: str | bytes) -> bytes:
     return content.encode() if isinstance(content, str) else content
 
 
-def sequence_file(codec=b"", compress=None, in_blocks=False):
-    def text(value):
-        return bytes([len(value)]) + value
-
-    mark, key, value = b"\xff" * 4 + b"0123456789abcdef", text(b"a.csv"), text(b"id\n1\n2\n")
-    head = b"SEQ\6" + text(b"org.apache.hadoop.io.Text") * 2 + bytes([bool(codec), in_blocks])
-    head += (codec and text(b"org.apache.hadoop.io.compress." + codec)) + bytes(4) + mark[4:]
-    if in_blocks:
-        parts = (bytes([len(key)]), key, bytes([len(value)]), value)
-        return head + (mark + b"\1" + b"".join(text(compress(part)) for part in parts)) * 2
-    value = compress(value) if codec else value
-    return head + (mark + struct.pack(">II", len(key + value), len(key)) + key + value) * 2
-
-
-def snappy(data):
+def snappy(data: bytes) -> bytes:
     """One literal, in Hadoop's frame."""
     return struct.pack(">II", len(data), len(data) + 2) + bytes([len(data), (len(data) - 1) << 2]) + data
 
 
-def add_archives():
+def add_archives() -> None:
     tar = io.BytesIO()
     with tarfile.open(fileobj=tar, mode="w", format=tarfile.USTAR_FORMAT) as archive:
         archive.addfile(tarfile.TarInfo("a.txt"))
     FILES["tar"] = [tar.getvalue()[:1536]]
     FILES["gz"] = [gzip.compress(ROWS.encode(), mtime=0), bz2.compress(TABLE.encode())]
     FILES["seq"] = [
-        sequence_file(),
-        sequence_file(b"DefaultCodec", zlib.compress),
-        sequence_file(b"BZip2Codec", bz2.compress, in_blocks=True),
-        sequence_file(b"SnappyCodec", snappy, in_blocks=True),
+        samples.sequence_file(),
+        samples.sequence_file(b"DefaultCodec", zlib.compress),
+        samples.sequence_file(b"BZip2Codec", bz2.compress, in_blocks=True),
+        samples.sequence_file(b"SnappyCodec", snappy, in_blocks=True),
     ]
 
 
-def add_samples():
+def add_samples() -> None:
     """The small ones among the samples of the other tests."""
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        for write in (samples.write_marc, samples.write_warc, samples.write_zip, samples.write_documents):
+        for write in (
+            samples.write_marc,
+            samples.write_warc,
+            samples.write_downloads,
+            samples.write_zip,
+            samples.write_documents,
+        ):
             write()
         for path in sorted(Path().iterdir()):
             kind, content = path.suffix[1:], path.read_bytes()
@@ -183,7 +198,7 @@ def add_samples():
                 FILES.setdefault({"dat": "mrc", "wet": "warc"}.get(kind, kind), []).append(content)
 
 
-def write_seeds():
+def write_seeds() -> None:
     add_archives()
     add_samples()
     for target, kinds in KINDS.items():
@@ -201,16 +216,20 @@ def write_seeds():
             Path("seeds", target, str(number)).write_bytes(as_bytes(content))
 
 
-def write_library(program):
+def write_library(program: str) -> None:
     """It has lists of several blocks, columns, cut points, classes, an outline and a deleted record."""
 
-    def run(*arguments, given=""):
+    def run(*arguments: str, given: str = "") -> None:
         subprocess.run([program, *arguments], input=given.encode("latin-1"), check=True, capture_output=True)
 
     texts = ["honey bees", "bees in the comb", "bee wax, bees wax", "bees"]
     rows = (
         {"id": f"r{n}", "text": texts[n % 4], "year": 1985 + n % 20}
-        | ({"title": "The hive", "subject": ["Wax", "Bees"], "class": "QA9", "isbn": "0306406152"} if n % 50 == 7 else {})
+        | (
+            {"title": "The hive", "subject": ["Wax", "Bees"], "class": "QA9", "isbn": "0306406152"}
+            if n % 50 == 7
+            else {}
+        )
         for n in range(300)
     )
     shutil.rmtree("library", ignore_errors=True)
