@@ -1,60 +1,91 @@
 /* The decoders of the stored format, behind the checksums that keep damage from them.
  *
  * An input is a byte that chooses what is asked of the sample library, and then patches of four
- * bytes: the number of a stored value, an offset in it, and the bits to flip there. The linker puts
- * the two functions below in front of RocksDB's, by --wrap. */
+ * bytes: which stretch of stored bytes, in the order of their first reading; an offset in it; and
+ * the bits to flip there. The linker puts the functions below in front of the real ones. */
 #include "fuzz.h"
 
 #include "base/hash.h"
 #include "library/library.h"
+#include "store/rocks.h"
 
-#include <rocksdb/c.h>
 #include <stdlib.h>
 
-enum { PATCH_SIZE = 4, VALUE_NUMBERS = 32 };
+enum { PATCH_SIZE = 4, STRETCH_NUMBERS = 128 };
 
-typedef const char *value_fn(const rocksdb_iterator_t *iterator, size_t *size);
-typedef char *get_fn(rocksdb_t *db, const rocksdb_readoptions_t *options, const char *key,
-                     size_t key_size, size_t *size, char **message);
-value_fn real_value __asm__("__real_rocksdb_iter_value");
-value_fn patched_value __asm__("__wrap_rocksdb_iter_value");
-get_fn real_get __asm__("__real_rocksdb_get");
-get_fn patched_get __asm__("__wrap_rocksdb_get");
+#define WRAP(name)                                                                                 \
+    __typeof__(name) real_##name __asm__("__real_" #name), patched_##name __asm__("__wrap_" #name)
+WRAP(rocksdb_get);
+WRAP(rocksdb_iter_value);
+WRAP(pm_part_read);
+WRAP(pm_part_section);
+WRAP(pm_section_read);
 
 static pm_slice patches;
-static pm_buffer copies; /* char *: the values that have been lent */
+static pm_interner stretches; /* pm_slice, as they really lie */
+static pm_buffer copies;      /* uint8_t *, by stretch */
 
-static void patch(char *value, size_t size, pm_slice key)
+static void patch(uint8_t *bytes, size_t size, size_t number)
 {
     for (size_t at = 0; size > 0 && at + PATCH_SIZE <= patches.size; at += PATCH_SIZE) {
         const uint8_t *each = patches.data + at;
-        if (each[0] % VALUE_NUMBERS == pm_hash(key) % VALUE_NUMBERS)
-            ((uint8_t *)value)[(each[1] | (size_t)each[2] << 8) % size] ^= each[3];
+        if (each[0] % STRETCH_NUMBERS == number % STRETCH_NUMBERS)
+            bytes[(each[1] | (size_t)each[2] << 8) % size] ^= each[3];
     }
 }
 
-const char *patched_value(const rocksdb_iterator_t *iterator, size_t *size)
+/* Each stretch gets memory of its own, so that reading past it shows. */
+static pm_slice patched(pm_slice stored)
 {
-    const char *value = real_value(iterator, size);
-    if (!patches.data)
-        return value;
-    char *copy = malloc(*size);
-    REQUIRE(copy);
-    memcpy(copy, value, *size);
-    pm_slice key;
-    key.data = (const uint8_t *)rocksdb_iter_key(iterator, &key.size);
-    patch(copy, *size, key);
-    PM_PUSH(char *, &copies, copy);
-    return copy;
+    if (!patches.data || !stored.data)
+        return stored;
+    uint32_t number = pm_intern(&stretches, pm_slice_at(&stored, sizeof stored));
+    if (number == PM_COUNT(uint8_t *, &copies)) {
+        uint8_t *copy = calloc(stored.size + PM_PADDING, 1);
+        REQUIRE(copy);
+        memcpy(copy, stored.data, stored.size);
+        patch(copy, stored.size, number);
+        PM_PUSH(uint8_t *, &copies, copy);
+    }
+    return pm_slice_at(PM_ITEMS(uint8_t *, &copies)[number], stored.size);
 }
 
-char *patched_get(rocksdb_t *db, const rocksdb_readoptions_t *options, const char *key,
-                  size_t key_size, size_t *size, char **message)
+pm_slice patched_pm_part_read(pm_part *part, uint64_t address, uint64_t size)
 {
-    char *value = real_get(db, options, key, key_size, size, message);
-    if (!value)
-        return NULL;
-    patch(value, *size, pm_slice_at(key, key_size));
+    return patched(real_pm_part_read(part, address, size));
+}
+
+pm_slice patched_pm_part_section(pm_part *part, const char *name)
+{
+    return patched(real_pm_part_section(part, name));
+}
+
+pm_slice patched_pm_section_read(const pm_section *section)
+{
+    return patched(real_pm_section_read(section));
+}
+
+/* For the directory of a part. */
+const char *patched_rocksdb_iter_value(const rocksdb_iterator_t *iterator, size_t *size)
+{
+    const char *value = real_rocksdb_iter_value(iterator, size);
+    pm_slice key;
+    key.data = (const uint8_t *)rocksdb_iter_key(iterator, &key.size);
+    bool is_directory = key.size == PM_PART_KEY_SIZE &&
+                        pm_load_u32(key.data + sizeof(uint64_t)) == PM_DIRECTORY_EXTENT;
+    return is_directory ? (const char *)patched(pm_slice_at(value, *size)).data : value;
+}
+
+char *patched_rocksdb_get(rocksdb_t *db, const rocksdb_readoptions_t *options, const char *key,
+                          size_t key_size, size_t *size, char **message)
+{
+    char *value = real_rocksdb_get(db, options, key, key_size, size, message);
+    if (!value || !patches.data)
+        return value;
+    uint32_t number = pm_intern(&stretches, pm_slice_at(key, key_size));
+    if (number == PM_COUNT(uint8_t *, &copies))
+        PM_PUSH(uint8_t *, &copies, NULL);
+    patch((uint8_t *)value, *size, number);
     if (pm_slice_equal(pm_slice_at(key, key_size), PM_MANIFEST_KEY)) {
         size_t sealed = *size - sizeof(uint64_t);
         pm_store_u64(value + sealed, pm_hash(pm_slice_at(value, sealed)));
@@ -122,7 +153,8 @@ void fuzz_stored(pm_slice input, const char *const *kinds)
     }
     lib->current = sound;
     patches = (pm_slice){0};
-    for (size_t i = 0; i < PM_COUNT(char *, &copies); i++)
-        free(PM_ITEMS(char *, &copies)[i]);
+    for (size_t i = 0; i < PM_COUNT(uint8_t *, &copies); i++)
+        free(PM_ITEMS(uint8_t *, &copies)[i]);
     pm_buffer_free(&copies);
+    pm_interner_free(&stretches);
 }

@@ -17,7 +17,7 @@ for target in "$@" "${targets[@]}"; do
     mkdir -p "corpus/$target"
     log=findings/$target.log verdict=clean
     { time PRESSMARK_FUZZ_TARGET=$target "$build/fuzz/tests/fuzz/fuzzer" -seed="${PRESSMARK_SEED:-0}" \
-        -max_total_time="$seconds" -max_len=4096 -timeout=30 -rss_limit_mb=3072 -print_final_stats=1 \
+        -max_total_time="$seconds" -max_len=4096 -entropic=0 -timeout=30 -rss_limit_mb=3072 -print_final_stats=1 \
         -artifact_prefix="findings/$target-" "corpus/$target" "seeds/$target"; } >"$log" 2>&1 ||
         verdict=FAILED status=1
     [[ $verdict == clean ]] || grep -Ev '^(#[0-9]|INFO|stat::|0x)|NEW_FUNC' "$log" | sed 60q
