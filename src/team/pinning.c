@@ -6,7 +6,7 @@
 
 struct pm_pinning {
     hwloc_topology_t topology;
-    unsigned threads;
+    unsigned threads; /* that have shares */
     hwloc_cpuset_t permitted;
     hwloc_cpuset_t *shares, *former;
 };
@@ -27,16 +27,30 @@ pm_pinning *pm_pinning_plan(unsigned threads)
         return NULL;
     plan->shares = calloc(threads, sizeof(hwloc_cpuset_t));
     plan->former = calloc(threads, sizeof(hwloc_cpuset_t));
-    if (plan->shares && plan->former && load_permitted_topology(plan)) {
-        plan->threads = threads;
-        /* A share is left whole, not cut down to one CPU: two small teams on a large machine
-         * would otherwise pick the same ones. */
-        hwloc_obj_t root = hwloc_get_root_obj(plan->topology);
-        if (hwloc_distrib(plan->topology, &root, 1, plan->shares, threads, INT_MAX, 0) == 0)
-            return plan;
-    }
+    if (plan->shares && plan->former && load_permitted_topology(plan))
+        return plan;
     pm_pinning_free(plan);
     return NULL;
+}
+
+static void free_shares(pm_pinning *plan)
+{
+    for (; plan->threads > 0; plan->threads--) {
+        hwloc_bitmap_free(plan->shares[plan->threads - 1]);
+        plan->shares[plan->threads - 1] = NULL;
+    }
+}
+
+/* A share is left whole, not cut down to one CPU: two small teams on a large machine would
+ * otherwise pick the same ones. */
+void pm_pinning_deal(pm_pinning *plan, unsigned threads)
+{
+    if (!plan || plan->threads == threads)
+        return;
+    free_shares(plan);
+    plan->threads = threads;
+    hwloc_obj_t root = hwloc_get_root_obj(plan->topology);
+    hwloc_distrib(plan->topology, &root, 1, plan->shares, threads, INT_MAX, 0);
 }
 
 bool pm_pinning_fits(const pm_pinning *plan)
@@ -53,8 +67,7 @@ void pm_pinning_free(pm_pinning *plan)
 {
     if (!plan)
         return;
-    for (unsigned i = 0; i < plan->threads; i++)
-        hwloc_bitmap_free(plan->shares[i]);
+    free_shares(plan);
     hwloc_bitmap_free(plan->permitted);
     if (plan->topology)
         hwloc_topology_destroy(plan->topology);

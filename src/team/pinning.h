@@ -7,8 +7,12 @@
 
 typedef struct pm_pinning pm_pinning;
 
+/* For teams of up to that many threads. It takes milliseconds. */
 pm_pinning *pm_pinning_plan(unsigned threads);
 void pm_pinning_free(pm_pinning *plan);
+
+/* Deals all the CPUs to the next team, whatever its size. It takes microseconds. */
+void pm_pinning_deal(pm_pinning *plan, unsigned threads);
 
 /* Whether the plan was made for the CPUs that this thread is permitted now. */
 bool pm_pinning_fits(const pm_pinning *plan);

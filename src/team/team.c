@@ -40,6 +40,7 @@ int pm_team_run_pinned(unsigned size, pm_pinning *pinning, pm_team_work work, vo
                        pm_error *err)
 {
     pm_team team = {.mutex = PTHREAD_MUTEX_INITIALIZER, .news = PTHREAD_COND_INITIALIZER};
+    pm_pinning_deal(pinning, size);
 #pragma omp parallel num_threads(size)
     {
         pm_member member = {&team, (unsigned)omp_get_thread_num(), (unsigned)omp_get_num_threads()};
