@@ -155,13 +155,15 @@ if HAVE_CUNIT
 check_PROGRAMS += tests/unit/run
 TESTS += tests/unit/run
 tests_unit_run_LDADD = libengine.la $(DEPENDENCY_LIBS) $(CUNIT_LIBS) -lstdc++
+tests_unit_run_LDFLAGS = -Wl,--wrap=hwloc_get_cpubind,--wrap=hwloc_set_cpubind
 tests_unit_run_SOURCES = \
 	tests/unit/api_test.c tests/unit/base_test.c tests/unit/harness.c tests/unit/harness.h \
 	tests/unit/id_rule_test.c tests/unit/input_test.c tests/unit/oracle.h \
 	tests/unit/oracle_checks.c tests/unit/oracle_leaves.c tests/unit/oracle_queries.c \
-	tests/unit/oracle_records.c tests/unit/placement_test.c tests/unit/postings_test.c \
-	tests/unit/query_test.c tests/unit/readers_test.c tests/unit/search_test.c \
-	tests/unit/team_test.c tests/unit/text_test.c tests/unit/value_test.c tests/unit/xml_test.c
+	tests/unit/oracle_records.c tests/unit/pinning_test.c tests/unit/placement_test.c \
+	tests/unit/postings_test.c tests/unit/query_test.c tests/unit/readers_test.c \
+	tests/unit/search_test.c tests/unit/team_test.c tests/unit/text_test.c tests/unit/value_test.c \
+	tests/unit/xml_test.c
 else
 check-local:
 	@echo 'The unit tests need CUnit: apt-get install libcunit1-dev, and configure again.'; exit 1

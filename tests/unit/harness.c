@@ -115,12 +115,12 @@ int main(int argc, char **argv)
     snprintf(folder, sizeof folder, "%s/pressmark-unit-XXXXXX",
              getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
 #define SUITE(name) {#name, NULL, NULL, begin_test, NULL, name##_tests}
-    CU_SuiteInfo suites[] = {SUITE(base),     SUITE(text),       SUITE(input),    SUITE(readers),
-                             SUITE(team),     SUITE(placement),  SUITE(postings), SUITE(api),
-                             SUITE(id_rule),  SUITE(search),     SUITE(query),    SUITE(value),
-                             SUITE(markup),   SUITE(extraction), SUITE(sequence), SUITE(http),
-                             SUITE(warc),     SUITE(xml),        SUITE(robots),   SUITE(url),
-                             SUITE(frontier), CU_SUITE_INFO_NULL};
+    CU_SuiteInfo suites[] = {SUITE(base),     SUITE(text),       SUITE(input),      SUITE(readers),
+                             SUITE(team),     SUITE(placement),  SUITE(postings),   SUITE(api),
+                             SUITE(id_rule),  SUITE(search),     SUITE(query),      SUITE(value),
+                             SUITE(markup),   SUITE(extraction), SUITE(sequence),   SUITE(http),
+                             SUITE(warc),     SUITE(xml),        SUITE(robots),     SUITE(url),
+                             SUITE(frontier), SUITE(pinning),    CU_SUITE_INFO_NULL};
     if (!mkdtemp(folder) || CU_initialize_registry() != CUE_SUCCESS ||
         CU_register_suites(suites) != CUE_SUCCESS)
         return 1;

@@ -43,6 +43,6 @@ void require_sound(pm_library *lib);
 extern CU_TestInfo base_tests[], text_tests[], input_tests[], readers_tests[], team_tests[],
     postings_tests[], api_tests[], id_rule_tests[], search_tests[], query_tests[], value_tests[],
     markup_tests[], extraction_tests[], sequence_tests[], http_tests[], warc_tests[], xml_tests[],
-    placement_tests[], robots_tests[], url_tests[], frontier_tests[];
+    placement_tests[], robots_tests[], url_tests[], frontier_tests[], pinning_tests[];
 
 #endif
