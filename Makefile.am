@@ -225,5 +225,6 @@ include src/archive/files.am
 include src/pack/files.am
 include src/crawl/files.am
 include src/serve/files.am
+include src/completion/files.am
 include tests/trials/files.am
 include tests/fuzz/files.am

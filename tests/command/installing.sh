@@ -15,11 +15,12 @@ same "$(LD_LIBRARY_PATH=$libdir ./example lib | sed 's/ ([0-9.]*)//')" 'Honey be
 1998: 1
 Did you mean: dancing wasps year:1990..2020'
 
-PRESSMARK=$(find root -type f -name pressmark)
+PRESSMARK=$(find root -type f -name pressmark -executable)
 finds paper wasps
 exits 0 crawl --help
 exits 0 serve --help
 [[ -s $(find root -name pressmark.1) ]] || fail 'no manual page'
+[[ -s $(find root -path '*/bash-completion/completions/pressmark') ]] || fail 'no completion'
 
 # The shared library exports the header's functions, and nothing else.
 same "$(nm -D --defined-only "$libdir/libpressmark.so" | awk '$2 != "A" { sub("@.*", "", $3); print $3 }' | sort)" \
