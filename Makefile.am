@@ -23,8 +23,9 @@ libengine_la_SOURCES = \
 	src/text/quantity.h src/text/sentence.c src/text/sentence.h src/text/spelling.c \
 	src/text/spelling.h src/text/stemmer.c src/text/stemmer.h src/text/tokenizer.c \
 	src/text/tokenizer.h src/text/words.c src/text/words.h \
-	src/team/crew.c src/team/crew.h src/team/pinning.c src/team/pinning.h src/team/rings.c \
-	src/team/team.c src/team/team.h src/team/transport.h \
+	src/team/cluster.c src/team/cluster.h src/team/crew.c src/team/crew.h src/team/funnel.c \
+	src/team/funnel.h src/team/mail.c src/team/mail.h src/team/pinning.c src/team/pinning.h \
+	src/team/rings.c src/team/team.c src/team/team.h src/team/transport.h \
 	src/store/copy.c src/store/copy.h src/store/families.c src/store/home.c src/store/home.h \
 	src/store/logs.c src/store/logs.h src/store/part.c src/store/part.h src/store/part_writer.c \
 	src/store/part_writer.h src/store/rocks.h src/store/store.c src/store/store.h \
@@ -37,16 +38,16 @@ libengine_la_SOURCES = \
 	src/index/catalog.c src/index/catalog.h src/index/columns.c src/index/columns.h \
 	src/index/cursor.c src/index/cursor.h src/index/dictionary.c src/index/dictionary.h \
 	src/index/indexer.c src/index/indexer.h src/index/inversion.c src/index/inversion.h \
-	src/index/list_sets.c src/index/list_sets.h src/index/manifest.c src/index/manifest.h \
-	src/index/merge.c src/index/merge.h src/index/merge_policy.c src/index/merge_terms.c \
-	src/index/merge_terms.h src/index/numbers.c src/index/positions.c src/index/positions.h \
-	src/index/postings.h src/index/postings_writer.c src/index/postings_writer.h src/index/rows.c \
-	src/index/rows.h src/index/segment.c src/index/segment.h src/index/segment_writer.c \
-	src/index/segment_writer.h src/index/snapshot.c src/index/snapshot.h src/index/stem_groups.c \
-	src/index/stem_groups.h src/index/stored.c src/index/stored.h src/index/strings.c \
-	src/index/sweep.c src/index/table.c src/index/table.h src/index/term_stream.c \
-	src/index/term_stream.h src/index/term_table.c src/index/term_table.h src/index/transaction.c \
-	src/index/transaction.h \
+	src/index/joint_commit.c src/index/joint_commit.h src/index/list_sets.c src/index/list_sets.h \
+	src/index/manifest.c src/index/manifest.h src/index/merge.c src/index/merge.h \
+	src/index/merge_policy.c src/index/merge_terms.c src/index/merge_terms.h src/index/numbers.c \
+	src/index/positions.c src/index/positions.h src/index/postings.h src/index/postings_writer.c \
+	src/index/postings_writer.h src/index/rows.c src/index/rows.h src/index/segment.c \
+	src/index/segment.h src/index/segment_writer.c src/index/segment_writer.h src/index/snapshot.c \
+	src/index/snapshot.h src/index/stem_groups.c src/index/stem_groups.h src/index/stored.c \
+	src/index/stored.h src/index/strings.c src/index/sweep.c src/index/table.c src/index/table.h \
+	src/index/term_stream.c src/index/term_stream.h src/index/term_table.c src/index/term_table.h \
+	src/index/transaction.c src/index/transaction.h \
 	src/xml/cutter.c src/xml/cutter.h src/xml/entities.c src/xml/entities.h src/xml/flow.h \
 	src/xml/heading.c src/xml/heading.h src/xml/labeller.c src/xml/labeller.h src/xml/matrix.c \
 	src/xml/matrix.h src/xml/names.c src/xml/names.h src/xml/outline.c src/xml/outline.h \
@@ -73,14 +74,17 @@ libengine_la_SOURCES = \
 	src/input/trec_reader.c src/input/unknown_reader.c src/input/unpacker.c src/input/unpacker.h \
 	src/input/walk.c src/input/walk.h src/input/warc_reader.c src/input/watch.c src/input/watch.h \
 	src/input/xml_content.c src/input/xml_content.h src/input/xml_reader.c src/input/xml_records.c \
-	src/load/absent.c src/load/batch.c src/load/batch.h src/load/collect_stored.c \
-	src/load/collector.c src/load/collector.h src/load/coordinator.c src/load/coordinator.h \
-	src/load/filing.c src/load/history.c src/load/history.h src/load/id_rules.c \
+	src/load/absent.c src/load/batch.c src/load/batch.h src/load/census.c src/load/census.h \
+	src/load/census_join.c src/load/collect_mail.c src/load/collect_stored.c src/load/collector.c \
+	src/load/collector.h src/load/coordinator.c src/load/coordinator.h src/load/dealing.c \
+	src/load/dealing.h src/load/filing.c src/load/history.c src/load/history.h src/load/id_rules.c \
 	src/load/id_rules.h src/load/ledger.c src/load/ledger.h src/load/load.c src/load/load.h \
-	src/load/moves.c src/load/moves.h src/load/pipeline.c src/load/pipeline.h src/load/placer.c \
-	src/load/placer.h src/load/processor.c src/load/processor.h src/load/progress.c \
-	src/load/progress.h src/load/resolve.c src/load/resolve.h src/load/round.c src/load/round.h \
-	src/load/sample.c src/load/shards.c src/load/shards.h src/load/staging.c src/load/vanished.c \
+	src/load/meeting.c src/load/meeting.h src/load/moves.c src/load/moves.h src/load/passes.c \
+	src/load/passes.h src/load/pipeline.c src/load/pipeline.h src/load/placer.c src/load/placer.h \
+	src/load/processor.c src/load/processor.h src/load/progress.c src/load/progress.h \
+	src/load/resolve.c src/load/resolve.h src/load/round.c src/load/round.h src/load/sample.c \
+	src/load/shards.c src/load/shards.h src/load/staging.c src/load/vanished.c \
+	src/load/whereabouts.c src/load/whereabouts.h \
 	src/query/all_scorer.c src/query/any_scorer.c src/query/best_blocks.c src/query/best_blocks.h \
 	src/query/bm25.c src/query/bm25.h src/query/build_range.c src/query/build_words.c \
 	src/query/builder.c src/query/builder.h src/query/explain.c src/query/explain.h \
@@ -93,19 +97,23 @@ libengine_la_SOURCES = \
 	src/query/similar.c src/query/similar.h src/query/slices.c src/query/slices.h \
 	src/query/snippet.c src/query/snippet.h src/query/suggest.c src/query/suggest.h \
 	src/query/survey.c src/query/survey.h src/query/top_hits.c src/query/top_hits.h \
-	src/query/tree.c src/query/tree.h src/query/view.c src/query/view.h src/query/word_scorer.c \
-	src/query/word_scorer.h \
+	src/query/tree.c src/query/tree.h src/query/view.c src/query/view.h src/query/weights.c \
+	src/query/word_scorer.c src/query/word_scorer.h \
 	src/elements/atlas.c src/elements/atlas.h src/elements/bottom_up.c src/elements/clauses.c \
 	src/elements/clauses.h src/elements/element_search.c src/elements/element_search.h \
 	src/elements/idlist.c src/elements/lists.c src/elements/markup.c src/elements/matches.c \
 	src/elements/matches.h src/elements/probe.c src/elements/probe.h src/elements/sight.c \
 	src/elements/sight.h \
-	src/library/check.c src/library/check.h src/library/check_records.c src/library/check_terms.c \
+	src/library/answering.c src/library/answering.h src/library/check.c src/library/check.h \
+	src/library/check_records.c src/library/check_shares.c src/library/check_terms.c \
 	src/library/class_list.c src/library/classifying.c src/library/delete.c \
 	src/library/exporting.c src/library/forecasting.c src/library/hits.c src/library/hits.h \
-	src/library/info.c src/library/library.c src/library/library.h src/library/loading.c \
-	src/library/locate.c src/library/records.c src/library/searching.c src/library/upkeep.c \
-	src/library/words.c src/library/xml_searching.c
+	src/library/info.c src/library/joint_hits.c src/library/joint_hits.h \
+	src/library/joint_search.c src/library/joint_search.h src/library/library.c \
+	src/library/library.h src/library/loading.c src/library/locate.c src/library/records.c \
+	src/library/searching.c src/library/shares.c src/library/shares.h src/library/spread.h \
+	src/library/upkeep.c src/library/words.c src/library/xml_hits.c src/library/xml_hits.h \
+	src/library/xml_searching.c
 
 lib_LTLIBRARIES = libpressmark.la
 libpressmark_la_SOURCES =
@@ -121,15 +129,16 @@ pkgconfig_DATA = src/pressmark.pc
 
 # The command carries the engine in it, so it runs from the build folder and wherever it is copied.
 bin_PROGRAMS = pressmark
-pressmark_LDADD = libpressmark.la $(PROMPT_LIBS)
-pressmark_LDFLAGS = -static
-pressmark_SOURCES = \
+pressmark_LDADD = libcommands.a libengine.la $(DEPENDENCY_LIBS) $(PROMPT_LIBS) -lstdc++
+pressmark_SOURCES = src/cli/main.c
+noinst_LIBRARIES = libcommands.a
+libcommands_a_SOURCES = \
 	src/cli/answers.c src/cli/answers.h src/cli/arguments.c src/cli/batch.c src/cli/classes.c \
-	src/cli/cli.h src/cli/edit.c src/cli/hit_formats.c src/cli/hit_formats.h src/cli/hit_text.c \
-	src/cli/inspect.c src/cli/lines.c src/cli/lines.h src/cli/load.c src/cli/load.h \
-	src/cli/load_report.c src/cli/load_report.h src/cli/main.c src/cli/output.c src/cli/output.h \
-	src/cli/records.c src/cli/search.c src/cli/sibling.c src/cli/upkeep.c src/cli/word_index.c \
-	src/cli/xml.c
+	src/cli/cli.h src/cli/commands.c src/cli/edit.c src/cli/hit_formats.c src/cli/hit_formats.h \
+	src/cli/hit_text.c src/cli/inspect.c src/cli/lines.c src/cli/lines.h src/cli/load.c \
+	src/cli/load.h src/cli/load_report.c src/cli/load_report.h src/cli/opening.c src/cli/output.c \
+	src/cli/output.h src/cli/records.c src/cli/search.c src/cli/sibling.c src/cli/upkeep.c \
+	src/cli/word_index.c src/cli/xml.c
 
 dist_man_MANS = doc/pressmark.1
 dist_doc_DATA = \
@@ -225,6 +234,7 @@ include src/archive/files.am
 include src/pack/files.am
 include src/crawl/files.am
 include src/serve/files.am
+include src/cluster/files.am
 include src/completion/files.am
 include tests/trials/files.am
 include tests/fuzz/files.am

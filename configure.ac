@@ -9,6 +9,8 @@ AM_SILENT_RULES([yes])
 : "${CFLAGS=-O3 -g}" "${CXXFLAGS=-O3 -g}"
 AC_PROG_CC
 AC_PROG_CXX
+: "${ARFLAGS=cr}"
+AC_SUBST([ARFLAGS])
 AM_PROG_AR
 LT_INIT([pic-only])
 AC_SYS_LARGEFILE
@@ -84,6 +86,13 @@ PKG_CHECK_MODULES([CUNIT], [cunit], [have_cunit=yes], [
     AC_MSG_WARN([make check needs CUnit: apt-get install libcunit1-dev])
 ])
 AM_CONDITIONAL([HAVE_CUNIT], [test "$have_cunit" = yes])
+
+AC_ARG_WITH([mpi], [AS_HELP_STRING([--without-mpi], [do not build pressmark-mpi])], [], [with_mpi=check])
+have_mpi=no
+AS_IF([test "$with_mpi" != no], [PKG_CHECK_MODULES([MPI], [ompi-c], [have_mpi=yes], [:])])
+AS_IF([test "$with_mpi$have_mpi" = yesno],
+    [AC_MSG_ERROR([pressmark-mpi needs Open MPI: apt-get install libopenmpi-dev openmpi-bin])])
+AM_CONDITIONAL([HAVE_MPI], [test "$have_mpi" = yes])
 
 AC_CACHE_CHECK([whether functions can be compiled for several instruction sets], [pm_cv_clones],
     [AC_LINK_IFELSE([AC_LANG_PROGRAM(

@@ -80,3 +80,11 @@ int pm_record_decode(pm_record **out, pm_slice id, pm_slice body)
     *out = record;
     return 0;
 }
+
+void pm_record_encode(pm_buffer *body, const pm_record *record)
+{
+    for (const pm_value *value = record->values; value < record->values + record->count; value++)
+        pm_write_fragment(body, &(pm_fragment){pm_slice_of(value->name),
+                                               pm_slice_at(value->text, value->size),
+                                               .kind = value->kind});
+}

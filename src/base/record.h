@@ -80,6 +80,9 @@ pm_record_head pm_read_head(pm_reader *in);
 void pm_write_fragment(pm_buffer *out, const pm_fragment *fragment);
 pm_fragment pm_read_fragment(pm_reader *in);
 
+/* Appends the values of a record as a body. */
+void pm_record_encode(pm_buffer *body, const pm_record *record);
+
 /* Decodes a whole body into one allocation, for free(). Returns 0, PM_ECORRUPT or PM_ENOMEM. */
 int pm_record_decode(pm_record **out, pm_slice id, pm_slice body);
 

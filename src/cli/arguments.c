@@ -135,17 +135,3 @@ void parse_arguments(arguments *args, const option *options, size_t count)
     if (operands < c->fewest_operands || operands > c->most_operands)
         exit(usage_error(args, "usage: pressmark %s %s", c->name, c->operands));
 }
-
-pm_library *open_for_writing(const arguments *args, pm_error *err)
-{
-    pm_library *lib;
-    pm_library_open(&lib, args->words[0],
-                    &(pm_open_options){sizeof(pm_open_options), .flags = PM_OPEN_WRITE}, err);
-    return lib;
-}
-
-int close_after(pm_library *lib, bool is_done, const pm_error *err)
-{
-    pm_library_close(lib);
-    return is_done ? STATUS_DONE : report_error(err);
-}

@@ -59,6 +59,14 @@ static void print_memory(FILE *out, memory_file *file)
     *file = (memory_file){0};
 }
 
+static void print_ready(batch *b)
+{
+    for (; b->printed < b->count && b->answers[b->printed].is_ready; b->printed++) {
+        print_memory(stderr, &b->answers[b->printed].messages);
+        print_memory(stdout, &b->answers[b->printed].results);
+    }
+}
+
 static int take_answer(size_t index, const pm_hits *hits, const pm_error *refusal, void *context)
 {
     batch *b = context;
@@ -80,19 +88,31 @@ static int take_answer(size_t index, const pm_hits *hits, const pm_error *refusa
         b->error = err;
     if (refusal)
         b->status = STATUS_REJECTED;
-    for (; b->printed < b->count && b->answers[b->printed].is_ready; b->printed++) {
-        print_memory(stderr, &b->answers[b->printed].messages);
-        print_memory(stdout, &b->answers[b->printed].results);
-    }
+    if (!job_ranks)
+        print_ready(b);
     failed |= ferror(stdout);
     pthread_mutex_unlock(&b->mutex);
     return failed;
 }
 
+static bool add_query(batch *b, const char *line, size_t number)
+{
+    char *id = strdup(line);
+    if (!id) {
+        b->error = (pm_error){PM_ENOMEM, "out of memory"};
+        return false;
+    }
+    size_t id_size = strcspn(line, "\t");
+    id[id_size] = '\0';
+    b->queries[b->count] = id + id_size + 1;
+    b->answers[b->count++] = (answer){id, .line = number};
+    return true;
+}
+
 /* Returns false at the end of the lines. */
 static bool fill(batch *b)
 {
-    for (b->count = b->printed = 0; b->count < BATCH_SIZE;) {
+    while (b->count < BATCH_SIZE) {
         const char *line = read_line(&b->lines);
         if (!line)
             return false;
@@ -102,27 +122,78 @@ static bool fill(batch *b)
             b->status = STATUS_REJECTED;
             continue;
         }
-        char *id = strdup(line);
-        if (!id) {
-            b->error = (pm_error){PM_ENOMEM, "out of memory"};
+        if (!add_query(b, line, b->lines.number))
             return false;
-        }
-        id[id_size] = '\0';
-        b->queries[b->count] = id + id_size + 1;
-        b->answers[b->count++] = (answer){id, .line = b->lines.number};
     }
     return true;
 }
 
-static int answer_batches(batch *b)
+/* Gives every rank the queries that rank 0 has read, and tells it whether there are more. */
+static int share_queries(batch *b, bool *more, pm_error *err)
+{
+    pm_buffer all = {0};
+    if (pm_cluster_leads(job_ranks))
+        pm_write_varint(&all, *more);
+    for (size_t i = 0; i < b->count; i++) {
+        pm_write_varint(&all, b->answers[i].line);
+        pm_buffer_printf(&all, "%s\t%s", b->answers[i].id, b->queries[i]);
+        PM_PUSH(char, &all, '\0');
+    }
+    int rc = pm_cluster_share(&all, job_ranks, err);
+    pm_reader in = pm_reader_of(pm_buffer_slice(&all));
+    *more = pm_read_varint(&in);
+    while (rc == 0 && !pm_cluster_leads(job_ranks) && pm_reader_more(&in)) {
+        size_t number = pm_read_varint(&in);
+        const char *line = (const char *)pm_read_bytes(&in, strlen((const char *)in.at) + 1).data;
+        rc = add_query(b, line, number) ? 0 : pm_fail_memory(err);
+    }
+    pm_buffer_free(&all);
+    return pm_cluster_conclude(job_ranks, rc, err);
+}
+
+/* The ranks have taken the answers in turn. */
+static int print_answers_of_ranks(batch *b, pm_error *err)
+{
+    pm_letters letters = {0};
+    pm_write_varint(letters.of, b->status == STATUS_REJECTED);
+    for (const answer *a = b->answers; a < b->answers + b->count; a++) {
+        if (a->is_ready) {
+            pm_write_sized(letters.of, pm_slice_at(a->messages.text, a->messages.size));
+            pm_write_sized(letters.of, pm_slice_at(a->results.text, a->results.size));
+        }
+    }
+    int rc = pm_cluster_exchange(&letters, job_ranks, err);
+    pm_reader readers[PM_RANK_LIMIT];
+    for (unsigned rank = 0; rank < job_ranks->size; rank++) {
+        readers[rank] = pm_letter(&letters, rank);
+        b->status = rc == 0 && pm_read_varint(&readers[rank]) ? STATUS_REJECTED : b->status;
+    }
+    for (size_t i = 0; rc == 0 && pm_cluster_leads(job_ranks) && i < 2 * b->count; i++) {
+        pm_slice text = pm_read_sized(&readers[i / 2 % job_ranks->size]);
+        fwrite(text.data, 1, text.size, i % 2 ? stdout : stderr);
+    }
+    pm_letters_free(&letters);
+    return rc;
+}
+
+static int answer_batch(batch *b, bool *more, pm_error *err)
 {
     const searcher *s = b->searcher;
+    b->count = b->printed = 0;
+    *more = pm_cluster_leads(job_ranks) && fill(b);
+    int rc = job_ranks ? share_queries(b, more, err) : 0;
+    if (rc == 0)
+        rc = pm_search_batch(s->lib, b->queries, b->count, &s->options, take_answer, b, err);
+    return rc == 0 && job_ranks ? print_answers_of_ranks(b, err) : rc;
+}
+
+static int answer_batches(batch *b)
+{
     int rc = 0;
     for (bool more = true; more && rc == 0;) {
-        more = fill(b);
         pm_error err;
-        rc = pm_search_batch(s->lib, b->queries, b->count, &s->options, take_answer, b, &err);
-        if (rc < 0 && rc != PM_ECANCELED)
+        rc = answer_batch(b, &more, &err);
+        if (rc < 0 && (rc != PM_ECANCELED || (job_ranks && !b->error.code)))
             b->error = err;
         for (answer *a = b->answers; a < b->answers + b->count; a++) {
             free(a->id);
@@ -138,7 +209,7 @@ static int answer_batches(batch *b)
 int answer_file(const searcher *s, const char *path)
 {
     static batch b = {.mutex = PTHREAD_MUTEX_INITIALIZER};
-    bool is_stdin = strcmp(path, "-") == 0;
+    bool is_stdin = strcmp(path, "-") == 0 || !pm_cluster_leads(job_ranks);
     b.searcher = s;
     b.lines =
         (line_reader){is_stdin ? stdin : fopen(path, "re"), .name = is_stdin ? "stdin" : path};

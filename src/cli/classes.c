@@ -150,7 +150,7 @@ int run_class_list(arguments *args)
     pm_error err;
     pm_library *lib;
     pm_classes *classes = NULL;
-    bool done = pm_library_open(&lib, args->words[0], NULL, &err) == 0 &&
+    bool done = open_library(&lib, args->words[0], NULL, &err) == 0 &&
                 pm_class_list(&classes, lib, &err) == 0;
     int status = close_after(lib, done, &err);
     if (classes)

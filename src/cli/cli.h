@@ -1,8 +1,9 @@
-/* The commands of the pressmark program, which sees only the public header. */
+/* The commands of the pressmark program. They see only the API, so in pressmark-mpi every rank runs
+ * the same ones. */
 #ifndef PM_CLI_CLI_H
 #define PM_CLI_CLI_H
 
-#include "pressmark.h"
+#include "library/spread.h"
 
 #include <stdbool.h>
 
@@ -61,11 +62,18 @@ static inline const char *const *operands_from(const arguments *args, size_t fir
     return (const char *const *)args->words + first;
 }
 
+/* The ranks of an MPI job, if there are several; otherwise NULL. */
+extern pm_cluster *job_ranks;
+
+int open_library(pm_library **out, const char *path, const pm_open_options *options, pm_error *err);
+
 /* The library that is the first operand; or NULL. */
 pm_library *open_for_writing(const arguments *args, pm_error *err);
 
 /* Closes a library, says the error unless the work `is_done`, and returns the exit status. */
 int close_after(pm_library *lib, bool is_done, const pm_error *err);
+
+int run_program(int argc, char **argv);
 
 int run_load(arguments *args);
 int run_search(arguments *args);

@@ -83,7 +83,7 @@ static int inspect(const char *path, bool checks, void (*put)(const pm_info *))
     pm_error err;
     pm_library *lib;
     pm_info *info = NULL;
-    if (pm_library_open(&lib, path, NULL, &err) == 0 &&
+    if (open_library(&lib, path, NULL, &err) == 0 &&
         (!checks || pm_library_check(lib, say_problem, NULL, &err) == 0))
         pm_library_info(&info, lib, &err);
     pm_library_close(lib);

@@ -66,11 +66,28 @@ char *read_line(line_reader *lines)
     return NULL;
 }
 
+/* Rank 0 reads each line, and the others wait for it. */
+static const char *next_line(line_reader *lines, pm_buffer *shared, const char *prompt)
+{
+    if (is_launched && is_terminal(STDIN_FILENO) && fputs(prompt, stderr) >= 0)
+        fflush(stderr);
+    const char *line = pm_cluster_leads(job_ranks) ? read_line(lines) : NULL;
+    if (!job_ranks)
+        return line;
+    shared->size = 0;
+    pm_buffer_append(shared, line, line ? strlen(line) + 1 : 0);
+    pm_error err;
+    if (pm_cluster_share(shared, job_ranks, &err) < 0)
+        lines->failed = report_error(&err);
+    return shared->size > 0 && !lines->failed ? (const char *)shared->data : NULL;
+}
+
 /* A line that cannot be answered costs only itself. */
 static int answer_lines(pm_library *lib, const char *prompt, answer_fn answer, void *context)
 {
     line_reader lines = {stdin, .name = "stdin"};
-    if (isatty(STDIN_FILENO)) {
+    pm_buffer shared = {0};
+    if (!is_launched && isatty(STDIN_FILENO)) {
         setlocale(LC_CTYPE, "C.UTF-8"); /* by which the editor reads what is typed */
         rl_outstream = stderr;
         rl_inhibit_completion = 1;
@@ -78,20 +95,23 @@ static int answer_lines(pm_library *lib, const char *prompt, answer_fn answer, v
         lines.prompt = prompt;
     }
     int status = STATUS_DONE;
-    for (char *line;
-         status != STATUS_FAILED && (line = read_line(&lines)) && strcmp(line, "quit") != 0;) {
+    for (const char *line; status != STATUS_FAILED && (line = next_line(&lines, &shared, prompt)) &&
+                           strcmp(line, "quit") != 0;) {
         pm_error err;
         if (pm_library_refresh(lib, &err) == 0 && answer(context, line, &err) == 0) {
             status = fflush(stdout) == 0 ? status : STATUS_FAILED;
         } else if (err.code != PM_ELIMIT && err.code != PM_EINVAL) {
             status = report_error(&err);
-        } else if (lines.prompt) {
+            break;
+        } else if (is_terminal(STDIN_FILENO)) {
             report_error(&err);
         } else {
             say("%s: line %zu: %s", lines.name, lines.number, err.message);
             status = STATUS_REJECTED;
         }
+        pm_cluster_resume(job_ranks);
     }
+    pm_buffer_free(&shared);
     free(lines.buffer);
     return lines.failed ? STATUS_FAILED : status;
 }

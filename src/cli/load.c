@@ -79,8 +79,8 @@ int begin_loading(pm_library **lib, const arguments *args, load_request *request
 {
     pm_error err;
     request->open.flags = flags;
-    if (pm_load_validate(sources, count, &request->options, &err) < 0 ||
-        pm_library_open(lib, args->words[0], &request->open, &err) < 0)
+    if (pm_load_validate_spread(job_ranks, sources, count, &request->options, &err) < 0 ||
+        open_library(lib, args->words[0], &request->open, &err) < 0)
         return report_misuse(&err);
     if (is_interactive(stderr))
         request->options.progress = draw_progress;
@@ -153,6 +153,8 @@ int run_load(arguments *args)
     };
     parse_load_arguments(args, &request, ~0U, own, LENGTH(own));
     request.options.class_code = code;
+    if (dry_run && job_ranks)
+        return usage_error(args, "a dry run forecasts one host; use pressmark");
     if (dry_run && (request.options.flags & PM_LOAD_PRUNE))
         fputs("pressmark: a dry run does not show what --prune would remove; a load without it "
               "counts those records as absent\n",
@@ -167,8 +169,10 @@ int run_load(arguments *args)
         return status;
     pm_error err;
     pm_load_report *report;
-    request.options.stop = &stop_signal;
-    stop_gently_on(SIGINT);
+    if (!job_ranks) { /* a launcher kills its ranks */
+        request.options.stop = &stop_signal;
+        stop_gently_on(SIGINT);
+    }
     int rc = pm_load(&report, lib, operands_from(args, 1), args->count - 1, &request.options, &err);
     status = conclude(end_loading(lib, &request, rc, &err), report, &request, say_load_report);
     /* A shell stops its script only if the command has ended by the signal. */

@@ -48,10 +48,23 @@ int finish_output(int status)
     return STATUS_FAILED;
 }
 
+bool is_launched;
+
+bool is_terminal(int fd)
+{
+    if (!is_launched)
+        return isatty(fd);
+    char link[64];
+    char target[16] = "";
+    snprintf(link, sizeof link, "/proc/%ld/fd/%d", (long)getppid(), fd);
+    return readlink(link, target, sizeof target - 1) > 0 &&
+           (strncmp(target, "/dev/pts/", 9) == 0 || strncmp(target, "/dev/tty", 8) == 0);
+}
+
 bool is_interactive(FILE *stream)
 {
     const char *terminal = getenv("TERM");
-    return isatty(fileno(stream)) && !(terminal && strcmp(terminal, "dumb") == 0);
+    return is_terminal(fileno(stream)) && !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
 bool wants_colour(void)

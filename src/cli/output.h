@@ -22,6 +22,11 @@ int report_misuse(const pm_error *err);
 /* Returns `status`, or a failure if standard output could not be written. */
 int finish_output(int status);
 
+/* An MPI launcher stands between us and the user, and passes itself off as a terminal. What counts
+ * then is where its own streams lead. */
+extern bool is_launched;
+bool is_terminal(int fd);
+
 /* A terminal that wants colour and a progress bar. */
 bool is_interactive(FILE *stream);
 bool wants_colour(void); /* standard output */

@@ -14,7 +14,7 @@ int run_get(arguments *args)
     parse_arguments(args, NULL, 0);
     pm_error err;
     pm_library *lib;
-    if (pm_library_open(&lib, args->words[0], NULL, &err) < 0)
+    if (open_library(&lib, args->words[0], NULL, &err) < 0)
         return report_error(&err);
     size_t found = 0;
     bool failed = false;

@@ -69,10 +69,11 @@ int run_search(arguments *args)
     s.options.flags = (count ? PM_SEARCH_NO_HITS : 0) | (plain ? PM_SEARCH_PLAIN : 0) |
                       (expand ? PM_SEARCH_EXPAND : 0) | (explain ? PM_SEARCH_EXPLAIN : 0) |
                       (queries ? 0 : PM_SEARCH_SUGGEST) |
+                      (s.format->shows_records ? PM_FETCH_CONTENTS : 0) |
                       (s.format->is_for_people && !queries ? PM_SEARCH_TOTAL : 0);
 
     pm_error err;
-    if (pm_library_open(&s.lib, args->words[0], &open, &err) < 0)
+    if (open_library(&s.lib, args->words[0], &open, &err) < 0)
         return report_error(&err);
     int status = search_library(&s, args, queries);
     pm_library_close(s.lib);

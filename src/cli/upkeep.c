@@ -42,7 +42,7 @@ int run_export(arguments *args)
     pm_error err = {PM_ENOMEM, "out of memory"};
     pm_library *lib = NULL;
     pm_export_report *report = NULL;
-    if ((query || args->count == 1) && pm_library_open(&lib, args->words[0], &open, &err) == 0)
+    if ((query || args->count == 1) && open_library(&lib, args->words[0], &open, &err) == 0)
         pm_export(&report, lib, &o, write_to_output, NULL, &err);
     pm_library_close(lib);
     free(query);
@@ -75,11 +75,11 @@ int run_backup(arguments *args)
     parse_arguments(args, NULL, 0);
     pm_error err;
     pm_library *lib;
-    bool done = pm_library_open(&lib, args->words[0], NULL, &err) == 0 &&
+    bool done = open_library(&lib, args->words[0], NULL, &err) == 0 &&
                 pm_backup(lib, args->words[1], &err) == 0;
     pm_library_close(lib);
     lib = NULL;
-    done = done && pm_library_open(&lib, args->words[1], NULL, &err) == 0 &&
+    done = done && open_library(&lib, args->words[1], NULL, &err) == 0 &&
            say_state(lib, "copied and checked", &err);
     return close_after(lib, done, &err);
 }
@@ -96,15 +96,21 @@ int run_optimize(arguments *args)
 int run_rebalance(arguments *args)
 {
     load_request request;
-    parse_load_arguments(args, &request, TAKES_THREADS | TAKES_PLACEMENT, NULL, 0);
+    unsigned ranks = pm_cluster_size(job_ranks);
+    const option own[] = {
+        {"--ranks", OPTION_POSITIVE, &ranks, "N", "under MPI, keep it on the first N (all)"}};
+    parse_load_arguments(args, &request, TAKES_THREADS | TAKES_PLACEMENT, own, LENGTH(own));
+    if (ranks > pm_cluster_size(job_ranks))
+        return usage_error(args, "for %u ranks, use mpirun -np %u pressmark-mpi", ranks, ranks);
     pm_open_options wanted = request.open;
     request.open = (pm_open_options)PM_OPEN_OPTIONS_INIT;
     pm_library *lib;
-    int status = begin_loading(&lib, args, &request, PM_OPEN_WRITE, NULL, 0);
+    int status = begin_loading(&lib, args, &request, PM_OPEN_WRITE | PM_OPEN_MORE_RANKS, NULL, 0);
     if (status != STATUS_DONE)
         return status;
     pm_error err;
-    int rc = pm_rebalance(lib, wanted.distribute, wanted.partitions, &request.options, &err);
+    int rc = pm_rebalance_spread(lib, wanted.distribute, wanted.partitions, ranks, &request.options,
+                                 &err);
     if (request.options.progress)
         erase_progress();
     status = close_after(lib, rc == 0 && say_state(lib, "rebalanced", &err), &err);

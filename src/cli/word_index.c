@@ -31,6 +31,8 @@ static int locate(void *context, const char *word, pm_error *err)
     locator *l = context;
     l->listed = 0;
     int rc = pm_locate(l->lib, word, &l->options, put_place, &l->listed, err);
+    if (rc == 0)
+        rc = pm_cluster_sum(&l->listed, 1, job_ranks, err);
     if (rc < 0 || l->listed > 0)
         return rc == PM_ECANCELED ? 0 : rc; /* a failed write is reported at the end */
     uint64_t elsewhere;
@@ -52,7 +54,7 @@ int run_locate(arguments *args)
     parse_arguments(args, options, LENGTH(options));
     locator l = {.options = {sizeof l.options, limit, all ? PM_LOCATE_ALL : 0}};
     pm_error err;
-    if (pm_library_open(&l.lib, args->words[0], NULL, &err) < 0)
+    if (open_library(&l.lib, args->words[0], NULL, &err) < 0)
         return report_error(&err);
     int status = answer_or_prompt(l.lib, args->words + 1, args->count - 1, "locate> ", locate, &l);
     pm_library_close(l.lib);
@@ -65,7 +67,7 @@ int run_words(arguments *args)
     pm_error err;
     pm_library *lib;
     uint64_t listed = 0;
-    int rc = pm_library_open(&lib, args->words[0], NULL, &err);
+    int rc = open_library(&lib, args->words[0], NULL, &err);
     if (rc == 0)
         rc = pm_words(lib, put_word, &listed, &err);
     pm_library_close(lib);

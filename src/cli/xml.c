@@ -121,9 +121,9 @@ int run_xml(arguments *args)
     s.options.offset = offset;
     s.options.flags = (elca ? PM_XML_ELCA : 0) | (bottom_up ? PM_XML_BOTTOM_UP : 0) |
                       (s.as_json ? PM_XML_IN_ORDER : 0) | (count ? PM_XML_NO_HITS : 0) |
-                      (tag ? PM_XML_VALUES : 0);
+                      (tag ? PM_XML_VALUES : 0) | (s.shows_element ? PM_FETCH_CONTENTS : 0);
     pm_error err;
-    if (pm_library_open(&s.lib, args->words[0], &open, &err) < 0)
+    if (open_library(&s.lib, args->words[0], &open, &err) < 0)
         return report_error(&err);
     if (tag)
         return close_after(s.lib, answer(&s, tag, &err) == 0, &err);

@@ -35,10 +35,11 @@ static bool is_known(pm_builder *builder, pm_slice name)
         pm_slice term = pm_fold(&builder->folder,
                                 pm_token_text(name.data, PM_ITEMS(pm_token, &builder->tokens)[i]),
                                 PM_TOKEN_HIDDEN);
-        known = false;
-        for (size_t s = 0; !known && s < pm_snapshot_size(builder->library); s++)
-            known = pm_dictionary_find(&pm_snapshot_segment(builder->library, s)->words, term)
-                        .doc_count > 0;
+        uint64_t records = 0;
+        for (size_t s = 0; records == 0 && s < pm_snapshot_size(builder->library); s++)
+            records = pm_dictionary_find(&pm_snapshot_segment(builder->library, s)->words, term)
+                          .doc_count;
+        known = pm_cluster_sum(&records, 1, builder->library->cluster, NULL) == 0 && records > 0;
     }
     return known;
 }

@@ -201,5 +201,7 @@ int pm_find_elements(pm_elements *found, const pm_clauses *query, unsigned flags
     pm_buffer_free(&s.tasks);
     free(s.lists);
     free(s.probes);
-    return rc == 0 && (!is_whole || found->kept.failed) ? pm_fail_memory(err) : rc;
+    if (rc == 0 && (!is_whole || found->kept.failed))
+        rc = pm_fail_memory(err);
+    return rc < 0 ? rc : pm_cluster_sum(&found->total, 1, library->cluster, err);
 }

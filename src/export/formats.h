@@ -58,6 +58,7 @@ static inline pm_sink pm_buffer_sink(pm_buffer *buffer)
 /* CSV takes two passes. The first writes each record's shape, and adds the shapes to the columns.
  */
 void pm_write_shape(pm_exporter *exporter, const pm_record *record);
+void pm_write_table_shape(pm_buffer *out, const pm_table_columns *columns); /* of them all */
 void pm_table_add_shapes(pm_table_columns *columns, pm_slice shapes);
 int pm_write_table_header(pm_buffer *out, pm_table_columns *columns, pm_error *err);
 void pm_write_table_row(pm_exporter *exporter, const pm_record *record);

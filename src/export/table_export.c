@@ -21,6 +21,18 @@ void pm_write_shape(pm_exporter *exporter, const pm_record *record)
     pm_write_sized(exporter->out, pm_buffer_slice(shape));
 }
 
+void pm_write_table_shape(pm_buffer *out, const pm_table_columns *columns)
+{
+    pm_buffer shape = {0};
+    for (uint32_t i = 0; i < PM_COUNT(size_t, &columns->widths); i++) {
+        pm_write_sized(&shape, pm_interner_string(&columns->names, i));
+        pm_write_varint(&shape, PM_ITEMS(size_t, &columns->widths)[i] << 1 | columns->has_literals);
+    }
+    pm_write_sized(out, pm_buffer_slice(&shape));
+    out->failed |= shape.failed || columns->widths.failed;
+    pm_buffer_free(&shape);
+}
+
 void pm_table_add_shapes(pm_table_columns *columns, pm_slice shapes)
 {
     for (pm_reader all = pm_reader_of(shapes); pm_reader_more(&all) && !columns->widths.failed;) {

@@ -5,7 +5,8 @@
 /* Each list gives the stored order of a structure's numbers, for its writer and its reader. */
 #define MANIFEST_NUMBERS(m)                                                                        \
     &(m)->library_id[0], &(m)->library_id[1], &(m)->commit, &(m)->partitions, &(m)->next_part,     \
-        &(m)->next_reading, &(m)->unicode_version, &(m)->stemmer_fingerprint
+        &(m)->next_reading, &(m)->unicode_version, &(m)->stemmer_fingerprint, &(m)->mark,          \
+        &(m)->rank, &(m)->ranks
 #define SEGMENT_NUMBERS(s)                                                                         \
     &(s)->partition, &(s)->part, &(s)->bytes, &(s)->all.records, &(s)->all.worded,                 \
         &(s)->all.words, &(s)->live.records, &(s)->live.worded, &(s)->live.words,                  \
@@ -37,9 +38,19 @@ pm_manifest pm_read_manifest(pm_reader *in, pm_store *store)
     read_setting(in, manifest.language);
     read_setting(in, manifest.placement);
     if (version != PM_FORMAT_VERSION || manifest.partitions - 1 >= PM_PARTITION_LIMIT ||
-        manifest.commit < pm_store_home(store)->noted_commit)
+        manifest.ranks - 1 >= PM_RANK_LIMIT || manifest.commit < pm_store_home(store)->noted_commit)
         pm_reader_fail(in);
     return manifest;
+}
+
+int pm_find_manifest(pm_manifest *out, pm_store *store, pm_error *err)
+{
+    pm_buffer sealed = {0};
+    int rc = pm_store_get(&sealed, store, PM_MANIFEST_KEY, err);
+    pm_reader in = pm_unseal(pm_buffer_slice(&sealed));
+    *out = pm_read_manifest(&in, store);
+    pm_buffer_free(&sealed);
+    return rc < 0 ? rc : in.failed ? pm_fail_manifest(store, err) : 0;
 }
 
 void pm_write_segment_entry(pm_buffer *out, const pm_segment_entry *entry)

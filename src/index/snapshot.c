@@ -82,6 +82,45 @@ int pm_snapshot_read_classes(pm_class_tree *tree, const pm_snapshot *snapshot, p
     return rc < 0 ? fail_setting(snapshot, rc, "classes", err) : 0;
 }
 
+bool pm_snapshot_list_fields(pm_interner *fields, const pm_snapshot *snapshot)
+{
+    bool is_whole = true;
+    for (uint32_t field = 0; field < pm_interner_count(&snapshot->fields); field++)
+        is_whole &=
+            pm_intern(fields, pm_interner_string(&snapshot->fields, field)) != PM_NOT_INTERNED;
+    for (size_t i = 0; i < pm_snapshot_size(snapshot); i++) {
+        const pm_segment *segment = pm_snapshot_segment(snapshot, i);
+        for (uint32_t field = 0; field < pm_interner_count(&segment->fields); field++) {
+            pm_slice key = pm_interner_string(&segment->fields, field);
+            if (pm_interner_find(fields, key) == PM_NOT_INTERNED &&
+                pm_segment_has_field(segment, key))
+                is_whole &= pm_intern(fields, key) != PM_NOT_INTERNED;
+        }
+    }
+    return is_whole;
+}
+
+/* What a query must know of the other ranks before it is read. */
+static int learn_whole(pm_snapshot *snapshot, pm_error *err)
+{
+    pm_interner own = {0};
+    pm_buffer keys = {.failed = !pm_snapshot_list_fields(&own, snapshot)};
+    for (uint32_t i = 0; i < pm_interner_count(&own); i++)
+        pm_write_sized(&keys, pm_interner_string(&own, i));
+    int rc = pm_cluster_share(&keys, snapshot->cluster, err);
+    for (pm_reader in = pm_reader_of(pm_buffer_slice(&keys)); rc == 0 && pm_reader_more(&in);) {
+        if (pm_intern(&snapshot->fields, pm_read_sized(&in)) == PM_NOT_INTERNED)
+            rc = pm_fail_memory(err);
+    }
+    pm_interner_free(&own);
+    pm_buffer_free(&keys);
+    uint64_t sums[] = {snapshot->live.records, snapshot->live.worded, snapshot->live.words};
+    if (rc == 0)
+        rc = pm_cluster_sum(sums, PM_LENGTH(sums), snapshot->cluster, err);
+    snapshot->whole = (pm_totals){sums[0], sums[1], sums[2]};
+    return rc;
+}
+
 int pm_snapshot_open(pm_snapshot **out, pm_store *store, pm_error *err)
 {
     *out = NULL;
@@ -96,6 +135,9 @@ int pm_snapshot_open(pm_snapshot **out, pm_store *store, pm_error *err)
         rc = read_manifest(snapshot, pm_buffer_slice(&sealed), err);
     if (rc == 0)
         rc = read_settings(snapshot, &sealed, err);
+    snapshot->whole = snapshot->live;
+    if (rc == 0 && (snapshot->cluster = pm_store_home(store)->cluster))
+        rc = learn_whole(snapshot, err);
     pm_buffer_free(&sealed);
     if (rc < 0) {
         pm_snapshot_release(snapshot);
@@ -145,12 +187,15 @@ void pm_snapshot_release(pm_snapshot *snapshot)
         free_reader(snapshot->spare_readers[i]);
     PM_FREE_BUFFERS(&snapshot->segments, &snapshot->classes);
     pm_placement_free(&snapshot->placement);
+    pm_interner_free(&snapshot->fields);
     pm_store_release(snapshot->store);
     free(snapshot);
 }
 
 bool pm_snapshot_has_field(const pm_snapshot *snapshot, pm_slice key)
 {
+    if (snapshot->cluster)
+        return pm_interner_find(&snapshot->fields, key) != PM_NOT_INTERNED;
     for (size_t i = 0; i < pm_snapshot_size(snapshot); i++) {
         if (pm_segment_has_field(pm_snapshot_segment(snapshot, i), key))
             return true;

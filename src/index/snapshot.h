@@ -14,7 +14,10 @@ typedef struct {
     pm_placement placement;
     pm_buffer classes;  /* as they are stored */
     pm_buffer segments; /* pm_segment * */
-    pm_totals live;
+    pm_totals live;     /* of these segments */
+    pm_totals whole;    /* of those of every rank */
+    pm_cluster *cluster;
+    pm_interner fields; /* with a cluster: the keys that any rank has */
     pm_damage damage;
     pm_stored_reader *_Atomic spare_readers[PM_SPARE_READERS];
 } pm_snapshot;
@@ -25,7 +28,8 @@ typedef struct {
     uint32_t doc;
 } pm_address;
 
-/* Opens the newest commit. Damage to a part does not fail this: see pm_snapshot_status(). */
+/* Opens the newest commit, which is a step of the cluster. Damage to a part does not fail this: see
+ * pm_snapshot_status(). */
 int pm_snapshot_open(pm_snapshot **out, pm_store *store, pm_error *err);
 pm_snapshot *pm_snapshot_retain(pm_snapshot *snapshot);
 void pm_snapshot_release(pm_snapshot *snapshot);
@@ -45,6 +49,9 @@ static inline pm_segment *pm_snapshot_segment(const pm_snapshot *snapshot, size_
 {
     return PM_ITEMS(pm_segment *, &snapshot->segments)[index];
 }
+
+/* Adds the key of each field that a live record has. Returns false if memory runs out. */
+bool pm_snapshot_list_fields(pm_interner *fields, const pm_snapshot *snapshot);
 
 /* Whether a live record has a field with this key. */
 bool pm_snapshot_has_field(const pm_snapshot *snapshot, pm_slice key);

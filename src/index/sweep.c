@@ -1,5 +1,6 @@
-/* Frees the parts, bitmaps and manifest that the newest commit does not need. */
+/* Frees the parts and bitmaps that the newest commit does not need. */
 #include "base/hash.h"
+#include "index/joint_commit.h"
 #include "index/transaction.h"
 
 typedef struct {
@@ -47,14 +48,18 @@ static int list_needed(sweep *s, pm_store *store, pm_slice sealed, pm_error *err
 
 int pm_transaction_sweep(pm_store *store, pm_error *err)
 {
+    /* A promise needs its parts until it is known whether rank 0 has committed. */
+    uint64_t promise;
+    int rc = pm_find_promise(&promise, store, err);
+    if (rc < 0 || promise)
+        return rc;
     sweep s = {0};
     pm_buffer sealed = {0};
-    int rc = pm_store_get(&sealed, store, PM_MANIFEST_KEY, err);
+    rc = pm_store_get(&sealed, store, PM_MANIFEST_KEY, err);
     if (rc >= 0)
         rc = list_needed(&s, store, pm_buffer_slice(&sealed), err);
-    const pm_slice prefixes[] = {PM_PREVIOUS_MANIFEST_KEY, pm_slice_of(PM_DELETIONS_PREFIX)};
-    for (size_t i = 0; rc == 0 && i < PM_LENGTH(prefixes); i++)
-        rc = pm_store_scan(store, prefixes[i], remove_unless_needed, &s, err);
+    if (rc == 0)
+        rc = pm_store_scan(store, pm_slice_of(PM_DELETIONS_PREFIX), remove_unless_needed, &s, err);
     if (rc == 0 && s.changes.size > 0)
         rc = pm_store_write(store, &s.changes, PM_NO_COMMIT, err);
     if (rc == 0)

@@ -1,6 +1,7 @@
 #include "index/transaction.h"
 
 #include "index/catalog.h"
+#include "index/joint_commit.h"
 #include "index/merge.h"
 #include "placement/hashing.h"
 #include "text/stemmer.h"
@@ -9,10 +10,24 @@
 #include <stdlib.h>
 #include <sys/random.h>
 
+int pm_transaction_found(pm_store *store, const pm_manifest *manifest, pm_buffer *changes,
+                         pm_error *err)
+{
+    pm_buffer value = {0};
+    pm_write_manifest(&value, manifest);
+    pm_seal(&value);
+    changes->failed |= value.failed;
+    pm_changes_put(changes, PM_MANIFEST_KEY, pm_buffer_slice(&value));
+    int rc = pm_store_write(store, changes, manifest->commit, err);
+    PM_FREE_BUFFERS(&value, changes);
+    return rc < 0 ? rc : pm_home_finish(pm_store_home(store), err);
+}
+
 static int write_first_manifest(pm_store *store, const char *language,
                                 const pm_placement *placement, pm_error *err)
 {
     pm_manifest manifest = {.partitions = placement->partitions,
+                            .ranks = pm_cluster_size(pm_store_home(store)->cluster),
                             .next_part = 1,
                             .next_reading = 1,
                             .unicode_version = pm_unicode_version()};
@@ -23,16 +38,7 @@ static int write_first_manifest(pm_store *store, const char *language,
         return rc;
     snprintf(manifest.language, sizeof manifest.language, "%s", language);
     memcpy(manifest.placement, placement->spelling, sizeof manifest.placement);
-
-    pm_buffer value = {0};
-    pm_write_manifest(&value, &manifest);
-    pm_seal(&value);
-    pm_buffer changes = {.failed = value.failed};
-    pm_changes_put(&changes, PM_MANIFEST_KEY, pm_buffer_slice(&value));
-    rc = pm_store_write(store, &changes, manifest.commit, err);
-    pm_buffer_free(&value);
-    pm_buffer_free(&changes);
-    return rc;
+    return pm_transaction_found(store, &manifest, &(pm_buffer){0}, err);
 }
 
 int pm_transaction_create(pm_store *store, const char *language, const pm_placement *placement,
@@ -42,7 +48,7 @@ int pm_transaction_create(pm_store *store, const char *language, const pm_placem
     int rc = pm_store_get(&existing, store, PM_MANIFEST_KEY, err);
     pm_buffer_free(&existing);
     if (rc == 0)
-        rc = write_first_manifest(store, language, placement, err);
+        return write_first_manifest(store, language, placement, err);
     return rc < 0 ? rc : pm_home_finish(pm_store_home(store), err);
 }
 
@@ -62,7 +68,7 @@ int pm_transaction_begin(pm_transaction *transaction, pm_store *store, pm_error 
 }
 
 int pm_transaction_redistribute(pm_transaction *transaction, const char *distribute,
-                                unsigned partitions, pm_error *err)
+                                unsigned partitions, unsigned ranks, pm_error *err)
 {
     pm_snapshot *base = transaction->base;
     pm_placement placement;
@@ -70,7 +76,7 @@ int pm_transaction_redistribute(pm_transaction *transaction, const char *distrib
                                 partitions ? partitions : (unsigned)base->manifest.partitions, err);
     if (rc < 0)
         return rc;
-    for (unsigned i = 0; distribute && base->live.records > 0 && i < placement.field_count; i++) {
+    for (unsigned i = 0; distribute && base->whole.records > 0 && i < placement.field_count; i++) {
         pm_slice key = pm_placed_field_key(&placement, i);
         if (!pm_snapshot_knows_field(base, key) && !pm_placement_is(&placement, "class"))
             return pm_fail(err, PM_EINVAL, "no record has a field '%.*s' to be placed by",
@@ -79,6 +85,7 @@ int pm_transaction_redistribute(pm_transaction *transaction, const char *distrib
     pm_placement_free(&base->placement);
     base->placement = placement;
     base->manifest.partitions = placement.partitions;
+    base->manifest.ranks = ranks ? ranks : base->manifest.ranks;
     memcpy(base->manifest.placement, placement.spelling, sizeof base->manifest.placement);
     pm_catalog_put_setting(&transaction->changes, PM_CUTS_KEY, &placement.stored);
     transaction->starts_afresh = true;
@@ -221,12 +228,9 @@ int pm_transaction_commit(pm_transaction *transaction, pm_error *err)
     pm_buffer value = {0};
     int rc = pm_snapshot_status(base, err);
     if (rc == 0)
-        rc = pm_store_get(&value, base->store, PM_MANIFEST_KEY, err);
-    pm_changes_put(changes, PM_PREVIOUS_MANIFEST_KEY, pm_buffer_slice(&value));
-
+        rc = pm_choose_mark(&base->manifest, base->cluster, err);
     base->manifest.commit++;
     base->manifest.next_part = pm_store_next_part(base->store);
-    value.size = 0;
     pm_write_manifest(&value, &base->manifest);
     pm_buffer list = {0};
     for (unsigned partition = 0; partition < base->manifest.partitions; partition++) {
@@ -240,7 +244,7 @@ int pm_transaction_commit(pm_transaction *transaction, pm_error *err)
         pm_buffer_shortages() != transaction->shortages || value.failed || list.failed;
     pm_buffer_free(&list);
     pm_buffer_free(&value);
-    return rc < 0 ? rc : pm_store_write(base->store, changes, base->manifest.commit, err);
+    return rc < 0 ? rc : pm_commit_jointly(base->store, changes, &base->manifest, err);
 }
 
 void pm_transaction_end(pm_transaction *transaction)

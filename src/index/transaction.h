@@ -2,6 +2,9 @@
  *
  * New parts enter RocksDB as they are finished, under numbers that no manifest names yet. The
  * commit is one synced write; whatever the manifest then does not name is swept away.
+ *
+ * In a cluster every rank has one open, for its own partitions. Each keeps the whole catalog, so
+ * all must commit the same `changes`.
  */
 #ifndef PM_INDEX_TRANSACTION_H
 #define PM_INDEX_TRANSACTION_H
@@ -28,15 +31,20 @@ typedef struct {
 int pm_transaction_create(pm_store *store, const char *language, const pm_placement *placement,
                           pm_error *err);
 
+/* Writes this one instead, with changes that it frees, and finishes the library. */
+int pm_transaction_found(pm_store *store, const pm_manifest *manifest, pm_buffer *changes,
+                         pm_error *err);
+
 /* Frees what the newest commit does not need, such as the leavings of a writer that was killed. */
 int pm_transaction_sweep(pm_store *store, pm_error *err);
 
 /* Call pm_transaction_end() whatever the result. */
 int pm_transaction_begin(pm_transaction *transaction, pm_store *store, pm_error *err);
 
-/* Gives the library another placement, and no cuts. The caller then adds every record anew. */
+/* Gives the library another placement, and no cuts; NULL and 0 keep what it has. The caller then
+ * adds every record anew. */
 int pm_transaction_redistribute(pm_transaction *transaction, const char *distribute,
-                                unsigned partitions, pm_error *err);
+                                unsigned partitions, unsigned ranks, pm_error *err);
 
 void pm_transaction_put_classes(pm_transaction *transaction, const pm_class_tree *classes);
 
@@ -63,7 +71,7 @@ int pm_transaction_finish(pm_transaction *transaction, pm_error *err);
 /* Every partition has been settled. */
 int pm_transaction_commit(pm_transaction *transaction, pm_error *err);
 
-/* Confirms the commit, or abandons the change if there was none. */
+/* Abandons the change if there was no commit. */
 void pm_transaction_end(pm_transaction *transaction);
 
 #endif

@@ -60,24 +60,29 @@ static void ignore_key(void *context, pm_slice key, pm_slice value)
     (void)key;
 }
 
+/* Rank 0 reports what every rank has found. */
 static int report_findings(const checker *c, pm_problem_fn report, void *context, pm_error *err)
 {
-    const char *path = pm_store_home(c->library->store)->path;
-    int rc = 0;
+    pm_buffer problems = {0};
+    uint64_t first_part = 0;
     for (size_t i = 0; i < pm_snapshot_size(c->library); i++) {
         const finding *found = &c->findings[i];
         if (!found->problem)
             continue;
-        char problem[256];
-        snprintf(problem, sizeof problem, "partition %" PRIu64 ", part %" PRIu64 ": %s",
-                 pm_snapshot_segment(c->library, i)->entry.partition, found->part, found->problem);
-        if (report)
-            report(problem, context);
-        if (rc == 0)
-            rc = pm_fail(err, PM_ECORRUPT, "%s: the library is damaged, in part %" PRIu64, path,
-                         found->part);
+        pm_buffer_printf(&problems, "partition %" PRIu64 ", part %" PRIu64 ": %s%c",
+                         pm_snapshot_segment(c->library, i)->entry.partition, found->part,
+                         found->problem, '\0');
+        first_part = first_part ? first_part : found->part;
     }
-    return rc;
+    int rc = pm_cluster_gather(&problems, c->library->cluster, err);
+    const char *text = PM_ITEMS(char, &problems);
+    for (size_t at = 0; rc == 0 && report && at < problems.size; at += strlen(text + at) + 1)
+        report(text + at, context);
+    pm_buffer_free(&problems);
+    return rc < 0 || !first_part
+               ? rc
+               : pm_fail(err, PM_ECORRUPT, "%s: the library is damaged, in part %" PRIu64,
+                         pm_store_home(c->library->store)->path, first_part);
 }
 
 int pm_library_check(pm_library *lib, pm_problem_fn report, void *context, pm_error *err)
@@ -102,7 +107,9 @@ int pm_library_check(pm_library *lib, pm_problem_fn report, void *context, pm_er
     if (rc == 0)
         rc = pm_snapshot_read_classes(&classes, library, err);
     pm_class_tree_free(&classes);
+    if (rc == 0 && library->cluster)
+        rc = pm_check_shares(library, err);
     free(c.findings);
     pm_snapshot_release(library);
-    return rc;
+    return pm_cluster_conclude(lib->cluster, rc, err);
 }

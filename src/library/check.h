@@ -13,4 +13,7 @@ const char *pm_check_records(const pm_snapshot *library, pm_segment *segment);
 /* Dictionaries and posting lists. */
 const char *pm_check_terms(pm_segment *segment);
 
+/* A step: tests that the ranks have one catalog, and no id twice between them. */
+int pm_check_shares(const pm_snapshot *library, pm_error *err);
+
 #endif

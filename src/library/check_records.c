@@ -84,11 +84,14 @@ static const char *check_body(record_check *c, uint32_t doc, const pm_row *row)
     return problem;
 }
 
-static const char *check_id(const record_check *c, uint32_t doc, pm_slice id)
+static const char *check_id(const record_check *c, uint32_t doc, const pm_record_head *head)
 {
     const pm_segment *segment = c->segment;
+    pm_slice id = head->id;
     uint32_t hash = pm_id_hash(id);
-    if (c->library->placement.is_by_id &&
+    bool may_stray = c->library->manifest.ranks > 1 &&
+                     ((head->flags & PM_RECORD_LATER_PART) || !pm_segment_is_live(segment, doc));
+    if (c->library->placement.is_by_id && !may_stray &&
         pm_place_by_hash(hash, (unsigned)c->library->manifest.partitions) !=
             segment->entry.partition)
         return "a record is in the wrong partition";
@@ -114,7 +117,7 @@ static const char *check_rows(record_check *c)
         pm_totals_add(&c->totals, row.length);
         if (norms.data[doc] != pm_norm_encode((uint32_t)row.length))
             return "a record's norm does not match its length";
-        problem = check_id(c, doc, row.head.id);
+        problem = check_id(c, doc, &row.head);
         if (!problem)
             problem = check_body(c, doc, &row);
     }

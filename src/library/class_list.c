@@ -46,21 +46,58 @@ static int by_parent_and_key(const void *a, const void *b)
     return order ? order : pm_slice_compare(left->code, right->code);
 }
 
-static void list_items(lister *l, const pm_class_tree *tree, const pm_view *view)
+/* The records of each class and value, on every rank together. It starts as {0}. */
+typedef struct {
+    pm_interner codes;
+    pm_buffer counts; /* uint64_t, by those */
+    uint64_t unfiled;
+} tally;
+
+static int count_records(tally *t, const pm_snapshot *library, const pm_view *view, pm_error *err)
+{
+    pm_buffer all = {0};
+    for (uint32_t rank = 1; rank <= pm_view_size(view); rank++) {
+        pm_write_sized(&all, pm_view_key(view, rank));
+        pm_write_varint(&all, pm_view_records(view, (pm_rank_run){rank, 1}));
+    }
+    int rc = pm_cluster_share(&all, library->cluster, err);
+    for (pm_reader in = pm_reader_of(pm_buffer_slice(&all)); rc == 0 && pm_reader_more(&in);) {
+        uint32_t number = pm_intern(&t->codes, pm_read_sized(&in));
+        if (number == PM_COUNT(uint64_t, &t->counts))
+            PM_PUSH(uint64_t, &t->counts, 0);
+        if (number < PM_COUNT(uint64_t, &t->counts))
+            PM_ITEMS(uint64_t, &t->counts)[number] += pm_read_varint(&in);
+        else
+            rc = pm_fail_memory(err);
+    }
+    pm_buffer_free(&all);
+    t->unfiled = pm_view_records(view, (pm_rank_run){0, 1});
+    for (size_t i = 0; i < pm_snapshot_size(library); i++) {
+        const pm_segment_entry *segment = &pm_snapshot_segment(library, i)->entry;
+        t->unfiled -= segment->all.records - segment->live.records;
+    }
+    return rc < 0 ? rc : pm_cluster_sum(&t->unfiled, 1, library->cluster, err);
+}
+
+static uint64_t records_of(const tally *t, pm_slice code)
+{
+    uint32_t number = pm_interner_find(&t->codes, code);
+    return number < PM_COUNT(uint64_t, &t->counts) ? PM_ITEMS(uint64_t, &t->counts)[number] : 0;
+}
+
+static void list_items(lister *l, const pm_class_tree *tree, const tally *t)
 {
     for (uint32_t i = 0; i < pm_class_count(tree); i++) {
         if (!pm_class_at(tree, i)->is_removed)
             add_item(l, (item){pm_class_code(tree, i), pm_class_name(tree, i), i,
                                pm_class_at(tree, i)->parent,
-                               .records = pm_view_records(
-                                   view, pm_view_find(view, pm_class_code(tree, i)))});
+                               .records = records_of(t, pm_class_code(tree, i))});
     }
-    for (uint32_t rank = 1; rank <= pm_view_size(view); rank++) {
-        pm_slice value = pm_view_key(view, rank);
-        if (pm_view_records(view, (pm_rank_run){rank, 1}) > 0 &&
-            pm_class_find(tree, value) == PM_NO_CLASS)
+    for (uint32_t i = 0; i < pm_interner_count(&t->codes); i++) {
+        pm_slice value = pm_interner_string(&t->codes, i);
+        if (records_of(t, value) > 0 && pm_class_find(tree, value) == PM_NO_CLASS)
             add_item(l, (item){value, pm_slice_of(NULL), PM_NO_CLASS, PM_NO_CLASS,
-                               .records = pm_view_records(view, (pm_rank_run){rank, 1})});
+                               .records = records_of(t, value)});
     }
     for (size_t i = 0; !l->keys.failed && i < PM_COUNT(item, &l->items); i++) {
         item *each = PM_ITEMS(item, &l->items) + i;
@@ -94,10 +131,10 @@ static void put_children(lister *l, uint32_t parent, const char *parent_code, un
     }
 }
 
-static pm_classes *list_classes(const pm_searcher *searcher, const pm_view *view)
+static pm_classes *list_classes(const pm_class_tree *tree, const tally *t)
 {
     lister l = {0};
-    list_items(&l, view->classes, view);
+    list_items(&l, tree, t);
     size_t count = PM_COUNT(item, &l.items);
     pm_classes *classes = l.items.failed || l.keys.failed
                               ? NULL
@@ -106,12 +143,7 @@ static pm_classes *list_classes(const pm_searcher *searcher, const pm_view *view
         pm_class_entry *entries = l.next = (pm_class_entry *)(classes + 1);
         l.strings = (char *)(entries + count);
         put_children(&l, PM_NO_CLASS, NULL, 0);
-        *classes = (pm_classes){entries, (size_t)(l.next - entries),
-                                pm_view_records(view, (pm_rank_run){0, 1})};
-        for (size_t i = 0; i < pm_snapshot_size(searcher->snapshot); i++) {
-            const pm_segment_entry *segment = &pm_snapshot_segment(searcher->snapshot, i)->entry;
-            classes->unfiled -= segment->all.records - segment->live.records;
-        }
+        *classes = (pm_classes){entries, (size_t)(l.next - entries), t->unfiled};
     }
     pm_folder_free(&l.folder);
     PM_FREE_BUFFERS(&l.items, &l.keys);
@@ -124,8 +156,14 @@ int pm_class_list(pm_classes **out, pm_library *lib, pm_error *err)
     pm_searcher *searcher = pm_library_searcher(lib);
     const pm_view *view;
     int rc = pm_searcher_view(&view, searcher, pm_slice_of("class"), PM_VIEW_CLASSES, err);
-    if (rc == 0 && !(*out = list_classes(searcher, view)))
+    tally t = {0};
+    if (rc == 0)
+        rc = count_records(&t, searcher->snapshot, view, err);
+    if ((rc = pm_cluster_conclude(lib->cluster, rc, err)) == 0 &&
+        !(*out = list_classes(view->classes, &t)))
         rc = pm_fail_memory(err);
+    pm_interner_free(&t.codes);
+    pm_buffer_free(&t.counts);
     pm_searcher_release(searcher);
     return rc;
 }

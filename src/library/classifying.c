@@ -18,12 +18,13 @@ static int change_tree(pm_transaction *transaction, void *context, pm_error *err
     pm_class_tree tree = {0};
     c->content.scratch = pm_store_home(transaction->base->store)->scratch;
     int rc = pm_snapshot_read_classes(&tree, transaction->base, err);
-    if (rc == 0)
-        rc = c->apply(&tree, c, err);
-    if (rc == 0) {
+    pm_cluster *cluster = transaction->base->cluster;
+    if (rc == 0 && pm_cluster_leads(cluster) && (rc = c->apply(&tree, c, err)) == 0)
         pm_transaction_put_classes(transaction, &tree);
+    if (rc == 0)
+        rc = pm_cluster_share(&transaction->changes, cluster, err);
+    if (rc == 0)
         rc = pm_transaction_commit(transaction, err);
-    }
     pm_class_tree_free(&tree);
     return rc;
 }
@@ -72,7 +73,7 @@ int pm_class_import(uint64_t *count, pm_library *lib, const char *source,
                     const pm_load_options *opts, pm_error *err)
 {
     pm_load_options options;
-    int rc = pm_load_validate(&source, 1, opts, err);
+    int rc = pm_load_validate_spread(lib->cluster, &source, 1, opts, err);
     if (rc == 0)
         rc = pm_copy_options(&options, sizeof options, opts, err);
     change c = {import, .source = source, .content.encoding = rc == 0 ? options.encoding : NULL};

@@ -49,6 +49,33 @@ static int delete_record(pm_transaction *transaction, pm_slice id, pm_address re
     return rc;
 }
 
+/* Every rank keeps every tombstone. */
+static int finish_deleting(pm_transaction *transaction, pm_error *err)
+{
+    int rc = pm_cluster_share(&transaction->changes, transaction->base->cluster, err);
+    if (rc < 0)
+        return rc;
+    return transaction->changes.size > 0 ? pm_transaction_finish(transaction, err)
+                                         : pm_snapshot_status(transaction->base, err);
+}
+
+/* Asked before any is deleted, so that an id that is named twice is found twice. */
+static int find_ids(unsigned char *found, const pm_snapshot *library, const char *const *ids,
+                    size_t count, pm_error *err)
+{
+    pm_buffer indices = {0};
+    for (size_t i = 0; i < count; i++) {
+        found[i] = false;
+        if (pm_snapshot_find_id(library, pm_slice_of(ids[i])).segment)
+            PM_PUSH(size_t, &indices, i);
+    }
+    int rc = pm_cluster_share(&indices, library->cluster, err);
+    for (size_t i = 0; rc == 0 && i < PM_COUNT(size_t, &indices); i++)
+        found[PM_ITEMS(size_t, &indices)[i]] = true;
+    pm_buffer_free(&indices);
+    return rc;
+}
+
 typedef struct {
     const char *const *ids;
     size_t count;
@@ -59,23 +86,15 @@ static int delete_ids(pm_transaction *transaction, void *context, pm_error *err)
 {
     const by_ids *request = context;
     const pm_snapshot *library = transaction->base;
-    /* Asked first, so that an id that is named twice is found twice. */
-    for (size_t i = 0; request->found && i < request->count; i++)
-        request->found[i] =
-            pm_snapshot_find_id(library, pm_slice_of(request->ids[i])).segment != NULL;
-
-    int rc = 0;
-    bool changed = false;
+    int rc =
+        request->found ? find_ids(request->found, library, request->ids, request->count, err) : 0;
     for (size_t i = 0; rc == 0 && i < request->count; i++) {
         pm_slice id = pm_slice_of(request->ids[i]);
         pm_address record = pm_snapshot_find_id(library, id);
         if (record.segment)
             rc = delete_record(transaction, id, record, err);
-        changed |= record.segment != NULL;
     }
-    return rc < 0    ? rc
-           : changed ? pm_transaction_finish(transaction, err)
-                     : pm_snapshot_status(library, err);
+    return rc < 0 ? rc : finish_deleting(transaction, err);
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): it is written through the request */
@@ -88,7 +107,7 @@ int pm_delete(unsigned char *found, pm_library *lib, const char *const *ids, siz
 typedef struct {
     pm_library *lib;
     const char *query;
-    pm_search_options options;
+    unsigned flags;
     uint64_t count;
 } by_query;
 
@@ -104,7 +123,7 @@ static int delete_hits(pm_transaction *transaction, void *context, pm_error *err
 {
     by_query *request = context;
     pm_hits *hits;
-    int rc = pm_search(&hits, request->lib, request->query, &request->options, err);
+    int rc = pm_find_own_hits(&hits, request->lib, request->query, request->flags, err);
     if (rc == 0 && pm_hits_hint(hits))
         rc = pm_fail(err, PM_EINVAL,
                      "nothing was deleted, since the query may not mean what it seems to: %.900s",
@@ -125,7 +144,9 @@ static int delete_hits(pm_transaction *transaction, void *context, pm_error *err
         request->count += segment->entry.live.records - pm_segment_count_live(segment).records;
     }
     pm_hits_free(hits);
-    return rc == 0 && request->count > 0 ? pm_transaction_finish(transaction, err) : rc;
+    if (rc == 0)
+        rc = pm_cluster_sum(&request->count, 1, transaction->base->cluster, err);
+    return rc < 0 ? rc : finish_deleting(transaction, err);
 }
 
 int pm_delete_query(uint64_t *count, pm_library *lib, const char *query,
@@ -133,8 +154,7 @@ int pm_delete_query(uint64_t *count, pm_library *lib, const char *query,
 {
     pm_search_options given;
     int rc = pm_copy_options(&given, sizeof given, opts, err);
-    by_query request = {
-        lib, query, {sizeof given, PM_ALL_HITS, .flags = given.flags & PM_SEARCH_PLAIN}, 0};
+    by_query request = {lib, query, given.flags, 0};
     if (rc == 0)
         rc = pm_library_change(lib, delete_hits, &request, err);
     *count = rc == 0 ? request.count : 0;

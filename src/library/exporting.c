@@ -5,6 +5,7 @@
 #include "library/hits.h"
 #include "library/library.h"
 #include "library/veil.h"
+#include "team/funnel.h"
 
 #include <stdlib.h>
 
@@ -147,17 +148,47 @@ static size_t end_of_chunk(const export_job *job, size_t first)
     return end;
 }
 
-static int hand_on(pm_slice bytes, pm_write_fn write, void *context, pm_error *err)
+typedef struct {
+    pm_write_fn write;
+    void *context;
+} outlet;
+
+static int hand_on(void *context, pm_slice key, pm_slice bytes, pm_error *err)
 {
-    bool stops = bytes.size > 0 && write((const char *)bytes.data, bytes.size, context) != 0;
+    (void)key;
+    const outlet *to = context;
+    bool stops =
+        bytes.size > 0 && to->write((const char *)bytes.data, bytes.size, to->context) != 0;
     return stops ? pm_fail(err, PM_ECANCELED, "the export was cancelled") : 0;
 }
 
-static int write_records(export_job *job, pm_record_writer writer, pm_write_fn write, void *context,
-                         pm_error *err)
+/* In a cluster its records are merged one by one with those of the other ranks. */
+static int pass_chunk(const export_job *job, const chunk *c, pm_funnel *funnel, pm_error *err)
+{
+    pm_slice text = pm_buffer_slice(&c->text);
+    if (!job->snapshot->cluster)
+        return pm_funnel_put(funnel, pm_slice_of(NULL), text, err);
+    pm_buffer key = {0};
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < c->end - c->first; i++) {
+        place at = PM_ITEMS(place, &job->places)[c->first + i];
+        pm_range range = PM_ITEMS(pm_range, &c->ranges)[i];
+        key.size = 0;
+        pm_write_order_key(&key, pm_rows_order(rows_at(job, at), at.doc));
+        rc = key.failed ? pm_fail_memory(err)
+                        : pm_funnel_put(funnel, pm_buffer_slice(&key),
+                                        pm_slice_at(text.data, range.end - range.start), err);
+        text = pm_slice_from(text, range.end - range.start);
+    }
+    pm_buffer_free(&key);
+    return rc;
+}
+
+static int write_records(export_job *job, pm_record_writer writer, outlet to, pm_error *err)
 {
     job->write = writer;
-    int rc = 0;
+    pm_funnel funnel;
+    int rc = pm_funnel_open(&funnel, job->snapshot->cluster, hand_on, &to, err);
     for (size_t next = 0, count; rc == 0 && next < PM_COUNT(place, &job->places);) {
         for (count = 0; count < job->chunk_count && next < PM_COUNT(place, &job->places); count++) {
             job->chunks[count].first = next;
@@ -165,9 +196,9 @@ static int write_records(export_job *job, pm_record_writer writer, pm_write_fn w
         }
         rc = pm_crew_run_heavy(job->crew, count, write_chunk, job, err);
         for (size_t i = 0; rc == 0 && i < count; i++)
-            rc = hand_on(pm_buffer_slice(&job->chunks[i].text), write, context, err);
+            rc = pass_chunk(job, &job->chunks[i], &funnel, err);
     }
-    return rc;
+    return pm_funnel_close(&funnel, rc, err);
 }
 
 static int take_shapes(const char *bytes, size_t size, void *columns)
@@ -176,23 +207,38 @@ static int take_shapes(const char *bytes, size_t size, void *columns)
     return 0;
 }
 
+static int find_columns(export_job *job, pm_error *err)
+{
+    pm_cluster *cluster = job->snapshot->cluster;
+    pm_buffer shape = {0};
+    int rc = write_records(job, pm_write_shape, (outlet){take_shapes, &job->columns}, err);
+    if (rc == 0 && cluster) {
+        pm_write_table_shape(&shape, &job->columns);
+        if ((rc = pm_cluster_share(&shape, cluster, err)) == 0)
+            pm_table_add_shapes(&job->columns, pm_buffer_slice(&shape));
+    }
+    pm_buffer_free(&shape);
+    return rc;
+}
+
 static int write_document(export_job *job, const pm_export_format *format, pm_write_fn write,
                           void *context, pm_error *err)
 {
     for (chunk *c = job->chunks; c < job->chunks + job->chunk_count; c++)
         c->exporter = (pm_exporter){&c->unordered, .columns = &job->columns};
     pm_buffer header = {0};
+    outlet to = {write, context};
     int rc = 0;
-    if (format->is_table &&
-        (rc = write_records(job, pm_write_shape, take_shapes, &job->columns, err)) == 0)
+    if (format->is_table && (rc = find_columns(job, err)) == 0)
         rc = pm_write_table_header(&header, &job->columns, err);
     if (rc == 0)
-        rc = hand_on(format->is_table ? pm_buffer_slice(&header) : pm_slice_of(format->opening),
-                     write, context, err);
+        rc = hand_on(&to, pm_slice_of(NULL),
+                     format->is_table ? pm_buffer_slice(&header) : pm_slice_of(format->opening),
+                     err);
     if (rc == 0)
-        rc = write_records(job, format->write, write, context, err);
+        rc = write_records(job, format->write, to, err);
     pm_buffer_free(&header);
-    return rc < 0 ? rc : hand_on(pm_slice_of(format->closing), write, context, err);
+    return rc < 0 ? rc : hand_on(&to, pm_slice_of(NULL), pm_slice_of(format->closing), err);
 }
 
 static int by_field(const void *a, const void *b)
@@ -203,18 +249,29 @@ static int by_field(const void *a, const void *b)
     return order ? order : strcmp(left->what, right->what);
 }
 
-static pm_export_report *make_report(export_job *job, const char *hint)
+/* Adds up the losses of every chunk and rank. */
+static int sum_losses(pm_losses *all, const export_job *job, pm_error *err)
 {
-    pm_losses *all = &job->chunks->exporter.losses;
-    for (const chunk *c = job->chunks + 1; c < job->chunks + job->chunk_count; c++) {
+    pm_buffer listed = {0};
+    for (const chunk *c = job->chunks; c < job->chunks + job->chunk_count; c++) {
         const pm_losses *some = &c->exporter.losses;
-        all->counts.failed |= some->counts.failed;
+        listed.failed |= some->counts.failed;
         for (uint32_t i = 0; i < PM_COUNT(uint64_t, &some->counts); i++) {
-            const char *field = (const char *)pm_interner_string(&some->kinds, i).data;
-            pm_losses_add(all, field, field + strlen(field) + 1,
-                          PM_ITEMS(uint64_t, &some->counts)[i]);
+            pm_write_sized(&listed, pm_interner_string(&some->kinds, i));
+            pm_write_varint(&listed, PM_ITEMS(uint64_t, &some->counts)[i]);
         }
     }
+    int rc = pm_cluster_share(&listed, job->snapshot->cluster, err);
+    for (pm_reader in = pm_reader_of(pm_buffer_slice(&listed)); rc == 0 && pm_reader_more(&in);) {
+        const char *field = (const char *)pm_read_sized(&in).data;
+        pm_losses_add(all, field, field + strlen(field) + 1, pm_read_varint(&in));
+    }
+    pm_buffer_free(&listed);
+    return rc;
+}
+
+static pm_export_report *make_report(const pm_losses *all, uint64_t records, const char *hint)
+{
     size_t count = PM_COUNT(uint64_t, &all->counts);
     pm_export_report *report = all->counts.failed
                                    ? NULL
@@ -230,7 +287,7 @@ static pm_export_report *make_report(export_job *job, const char *hint)
             (pm_export_loss){field, field + strlen(field) + 1, PM_ITEMS(uint64_t, &all->counts)[i]};
     }
     qsort(losses, count, sizeof *losses, by_field);
-    *report = (pm_export_report){PM_COUNT(place, &job->places), losses, count,
+    *report = (pm_export_report){records, losses, count,
                                  hint ? pm_copy_string(&strings, pm_slice_of(hint)) : NULL};
     return report;
 }
@@ -254,7 +311,14 @@ static int run_job(pm_export_report **out, export_job *job, const pm_export_form
     job->chunk_count = (size_t)CHUNKS_PER_THREAD * pm_crew_size(job->crew);
     job->chunks = job->places.failed ? NULL : calloc(job->chunk_count, sizeof *job->chunks);
     int rc = job->chunks ? write_document(job, format, write, context, err) : pm_fail_memory(err);
-    return rc == 0 && out && !(*out = make_report(job, hint)) ? pm_fail_memory(err) : rc;
+    pm_losses losses = {0};
+    uint64_t records = PM_COUNT(place, &job->places);
+    rc = rc < 0 ? rc : sum_losses(&losses, job, err);
+    rc = rc < 0 ? rc : pm_cluster_sum(&records, 1, job->snapshot->cluster, err);
+    if (rc == 0 && out && !(*out = make_report(&losses, records, hint)))
+        rc = pm_fail_memory(err);
+    pm_losses_free(&losses);
+    return rc;
 }
 
 int pm_export(pm_export_report **out, pm_library *lib, const pm_export_options *opts,
@@ -268,9 +332,9 @@ int pm_export(pm_export_report **out, pm_library *lib, const pm_export_options *
     int rc = pm_copy_options(&options, sizeof options, opts, err);
     if (rc == 0)
         rc = pm_export_format_named(&format, options.format ? options.format : "jsonl", err);
-    pm_search_options all = {sizeof all, PM_ALL_HITS, .flags = options.flags & PM_SEARCH_PLAIN};
-    if (rc < 0 || (options.query && (rc = pm_search(&hits, lib, options.query, &all, err)) < 0))
-        return rc;
+    if (rc < 0 || (options.query &&
+                   (rc = pm_find_own_hits(&hits, lib, options.query, options.flags, err)) < 0))
+        return pm_cluster_conclude(lib->cluster, rc, err);
 
     export_job job = {hits ? pm_snapshot_retain(hits->searcher->snapshot)
                            : pm_library_snapshot(lib),
@@ -283,6 +347,10 @@ int pm_export(pm_export_report **out, pm_library *lib, const pm_export_options *
         rc = run_job(out, &job, format, hits ? pm_hits_hint(hits) : NULL, write, context, err);
     free_job(&job);
     pm_hits_free(hits);
+    if ((rc = pm_cluster_conclude(lib->cluster, rc, err)) < 0 && out) {
+        free(*out);
+        *out = NULL;
+    }
     return rc;
 }
 

@@ -126,7 +126,7 @@ static int forecast(pm_forecast *out, request *r, pm_library *lib, pm_error *err
                                     manifest->language,
                                     (unsigned)manifest->partitions,
                                     manifest->placement};
-    int rc = pm_placement_of_options(&r->placement, &r->open, err);
+    int rc = pm_placement_of_options(&r->placement, &r->open, NULL, err);
     if (rc == 0)
         rc = pm_load_measure(out, lib ? lib->store : NULL, &r->input, &r->options, err);
     if (rc < 0 || out->bytes == 0)

@@ -111,11 +111,22 @@ const pm_score_part *pm_hits_score_part(const pm_hits *hits, size_t i, size_t pa
                                   : NULL;
 }
 
+static int decode_fetched(pm_record **out, const pm_hits *hits, size_t i, pm_error *err)
+{
+    const size_t *ends = PM_ITEMS(size_t, &hits->body_ends);
+    size_t start = i ? ends[i - 1] : 0;
+    pm_slice body = pm_slice_at(pm_buffer_slice(&hits->bodies).data + start, ends[i] - start);
+    return pm_record_decode(out, pm_slice_of(pm_hits_id(hits, i)), body) < 0 ? pm_fail_memory(err)
+                                                                             : 0;
+}
+
 int pm_hits_record(pm_record **out, const pm_hits *hits, size_t i, pm_error *err)
 {
     *out = NULL;
     if (!hit_at(hits, i))
         return pm_fail(err, PM_EINVAL, "there is no hit %zu", i);
+    if (hits->body_ends.size > 0)
+        return decode_fetched(out, hits, i, err);
     pm_address address = {segment_of(hits, i), hit_at(hits, i)->doc};
     pm_record_source source = {hits->searcher->snapshot, .is_public = hits->is_public};
     int rc = pm_read_next_record(out, &source, address, err);
@@ -132,7 +143,8 @@ void pm_hits_free(pm_hits *hits)
     pm_searcher_release(hits->searcher);
     pm_query_free(&hits->query);
     pm_account_free(&hits->account);
-    PM_FREE_BUFFERS(&hits->found, &hits->ids, &hits->id_starts, &hits->facets, &hits->suggestion);
+    PM_FREE_BUFFERS(&hits->found, &hits->ids, &hits->id_starts, &hits->facets, &hits->suggestion,
+                    &hits->bodies, &hits->body_ends);
     free(hits);
 }
 

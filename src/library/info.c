@@ -3,22 +3,23 @@
 
 #include <stdlib.h>
 
-/* Returns false if memory runs out. */
-static bool list_fields(pm_interner *fields, const pm_snapshot *snapshot)
+static int measure_partitions(pm_partition_info *partitions, const pm_snapshot *snapshot,
+                              pm_error *err)
 {
     for (size_t i = 0; i < pm_snapshot_size(snapshot); i++) {
         const pm_segment *segment = pm_snapshot_segment(snapshot, i);
-        for (uint32_t field = 0; field < pm_interner_count(&segment->fields); field++) {
-            pm_slice key = pm_interner_string(&segment->fields, field);
-            if (pm_interner_find(fields, key) == PM_NOT_INTERNED &&
-                pm_segment_has_field(segment, key) && pm_intern(fields, key) == PM_NOT_INTERNED)
-                return false;
-        }
+        pm_partition_info *partition = &partitions[segment->entry.partition];
+        partition->records += segment->entry.live.records;
+        partition->bytes += pm_segment_bytes(segment);
+        partition->segments++;
     }
-    return true;
+    enum { NUMBERS = sizeof *partitions / sizeof(uint64_t) };
+    return pm_cluster_sum((uint64_t *)partitions, NUMBERS * snapshot->manifest.partitions,
+                          snapshot->cluster, err);
 }
 
-static pm_info *describe(const pm_snapshot *snapshot, const pm_interner *fields)
+static pm_info *describe(const pm_snapshot *snapshot, const pm_interner *fields,
+                         const pm_partition_info *measured)
 {
     const pm_manifest *manifest = &snapshot->manifest;
     size_t field_count = pm_interner_count(fields);
@@ -30,8 +31,8 @@ static pm_info *describe(const pm_snapshot *snapshot, const pm_interner *fields)
     pm_partition_info *partitions = (pm_partition_info *)(info + 1);
     const char **names = (const char **)(partitions + manifest->partitions);
     char *strings = (char *)(names + field_count);
-    *info = (pm_info){.records = snapshot->live.records,
-                      .words = snapshot->live.words,
+    *info = (pm_info){.records = snapshot->whole.records,
+                      .words = snapshot->whole.words,
                       .commit = manifest->commit,
                       .format = PM_FORMAT_VERSION,
                       .partitions = partitions,
@@ -43,14 +44,8 @@ static pm_info *describe(const pm_snapshot *snapshot, const pm_interner *fields)
     for (uint32_t i = 0; i < field_count; i++)
         names[i] = pm_copy_string(&strings, pm_interner_string(fields, i));
     qsort(names, field_count, sizeof *names, pm_compare_strings);
-    for (size_t i = 0; i < pm_snapshot_size(snapshot); i++) {
-        const pm_segment *segment = pm_snapshot_segment(snapshot, i);
-        pm_partition_info *partition = &partitions[segment->entry.partition];
-        partition->records += segment->entry.live.records;
-        partition->bytes += pm_segment_bytes(segment);
-        partition->segments++;
-        info->bytes += pm_segment_bytes(segment);
-    }
+    for (size_t i = 0; i < manifest->partitions; i++)
+        info->bytes += (partitions[i] = measured[i]).bytes;
     return info;
 }
 
@@ -63,9 +58,13 @@ int pm_library_info(pm_info **out, pm_library *lib, pm_error *err)
     uint64_t fingerprint;
     int rc = pm_stemmer_fingerprint(&fingerprint, manifest->language, err);
     if (rc == 0)
-        rc = list_fields(&fields, snapshot) ? pm_snapshot_status(snapshot, err)
-                                            : pm_fail_memory(err);
-    if (rc == 0 && !(*out = describe(snapshot, &fields)))
+        rc = pm_snapshot_list_fields(&fields, snapshot) ? pm_snapshot_status(snapshot, err)
+                                                        : pm_fail_memory(err);
+    pm_partition_info partitions[PM_PARTITION_LIMIT] = {0};
+    if (rc == 0)
+        rc = measure_partitions(partitions, snapshot, err);
+    if ((rc = pm_cluster_conclude(lib->cluster, rc, err)) == 0 &&
+        !(*out = describe(snapshot, &fields, partitions)))
         rc = pm_fail_memory(err);
     if (rc == 0)
         (*out)->word_rules_changed = fingerprint != manifest->stemmer_fingerprint ||

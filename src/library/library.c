@@ -1,6 +1,6 @@
 #include "library/library.h"
 
-#include "index/transaction.h"
+#include "library/shares.h"
 #include "placement/hashing.h"
 #include "team/team.h"
 #include "text/stemmer.h"
@@ -33,14 +33,26 @@ int pm_copy_options(void *copy, size_t size, const void *options, pm_error *err)
     return 0;
 }
 
-int pm_placement_of_options(pm_placement *placement, const pm_open_options *opts, pm_error *err)
+int pm_usual_partitions(unsigned *out, const char *distribute, pm_cluster *cluster, unsigned ranks,
+                        pm_error *err)
+{
+    uint64_t cpus = pm_cluster_rank(cluster) < ranks ? pm_permitted_cpus() : 0;
+    int rc = pm_cluster_sum(&cpus, 1, cluster, err);
+    unsigned each = (unsigned)PM_MIN(cpus / ranks, PM_DEFAULT_PARTITION_LIMIT);
+    *out = pm_placement_fitting_partitions(distribute,
+                                           PM_MIN(each, PM_PARTITION_LIMIT / ranks) * ranks);
+    return rc;
+}
+
+int pm_placement_of_options(pm_placement *placement, const pm_open_options *opts,
+                            pm_cluster *cluster, pm_error *err)
 {
     const char *distribute = opts->distribute ? opts->distribute : PM_PLACEMENT_BY_ID;
-    unsigned usual = PM_MIN(pm_permitted_cpus(), PM_DEFAULT_PARTITION_LIMIT);
-    return pm_placement_parse(placement, distribute,
-                              opts->partitions ? opts->partitions
-                                               : pm_placement_fitting_partitions(distribute, usual),
-                              err);
+    unsigned partitions = opts->partitions;
+    int rc = partitions ? 0
+                        : pm_usual_partitions(&partitions, distribute, cluster,
+                                              pm_cluster_size(cluster), err);
+    return rc < 0 ? rc : pm_placement_parse(placement, distribute, partitions, err);
 }
 
 static int check_language(const char *language, pm_error *err)
@@ -88,12 +100,14 @@ static int open_library(pm_library *lib, const char *path, const pm_open_options
     lib->writable = access != PM_ACCESS_READ;
     lib->threads = opts->threads;
     lib->crew.size = opts->threads ? PM_MIN(opts->threads, PM_THREAD_LIMIT) : pm_permitted_cpus();
-    int rc = pm_store_open(&lib->store, path, access, err);
-    if (rc == 0 && pm_store_home(lib->store)->unfinished)
-        rc = pm_transaction_create(lib->store, opts->language ? opts->language : DEFAULT_LANGUAGE,
-                                   placement, err);
-    if (rc == 0 && lib->writable)
-        rc = pm_transaction_sweep(lib->store, err);
+    pm_share_request share = {lib->cluster,
+                              path,
+                              access,
+                              opts->flags & PM_OPEN_MORE_RANKS,
+                              opts->language ? opts->language : DEFAULT_LANGUAGE,
+                              placement};
+    int rc =
+        (lib->path = strdup(path)) ? pm_open_share(&lib->store, &share, err) : pm_fail_memory(err);
     if (rc == 0)
         rc = move_to_newest(lib, lib->store, err);
     return rc < 0 ? rc
@@ -103,22 +117,27 @@ static int open_library(pm_library *lib, const char *path, const pm_open_options
 
 int pm_library_open(pm_library **out, const char *path, const pm_open_options *opts, pm_error *err)
 {
+    return pm_library_open_spread(out, NULL, path, opts, err);
+}
+
+int pm_library_open_spread(pm_library **out, pm_cluster *cluster, const char *path,
+                           const pm_open_options *opts, pm_error *err)
+{
     *out = NULL;
     pm_open_options options;
     int rc = pm_copy_options(&options, sizeof options, opts, err);
     pm_placement placement; /* it has no cuts, and so nothing to free */
     if (rc == 0)
-        rc = pm_placement_of_options(&placement, &options, err);
+        rc = pm_placement_of_options(&placement, &options, cluster, err);
     if (rc == 0)
         rc = check_language(options.language, err);
-    if (rc < 0)
-        return rc;
-    pm_library *lib = calloc(1, sizeof *lib);
+    pm_library *lib = rc == 0 ? calloc(1, sizeof *lib) : NULL;
     if (!lib)
-        return pm_fail_memory(err);
+        return pm_cluster_conclude(cluster, rc < 0 ? rc : pm_fail_memory(err), err);
+    lib->cluster = cluster;
     pthread_mutex_init(&lib->writing, NULL);
     pthread_mutex_init(&lib->mutex, NULL);
-    rc = open_library(lib, path, &options, &placement, err);
+    rc = pm_cluster_conclude(cluster, open_library(lib, path, &options, &placement, err), err);
     if (rc < 0) {
         pm_library_close(lib);
         return rc;
@@ -127,13 +146,25 @@ int pm_library_open(pm_library **out, const char *path, const pm_open_options *o
     return 0;
 }
 
+/* After a failure it is not known whether the library has come to use the share. */
+static bool has_spare_share(const pm_library *lib)
+{
+    return lib->cluster && !lib->cluster->failure.code && lib->current &&
+           lib->cluster->rank >= lib->current->snapshot->manifest.ranks;
+}
+
 void pm_library_close(pm_library *lib)
 {
     if (!lib)
         return;
+    char *spare = has_spare_share(lib) ? pm_path_of_share(lib->path, lib->cluster->rank) : NULL;
     pm_crew_free(&lib->crew);
     pm_searcher_release(lib->current);
     pm_store_release(lib->store);
+    if (spare)
+        pm_remove_share(spare, NULL);
+    free(spare);
+    free(lib->path);
     pthread_mutex_destroy(&lib->writing);
     pthread_mutex_destroy(&lib->mutex);
     free(lib);
@@ -147,9 +178,12 @@ int pm_library_refresh(pm_library *lib, pm_error *err)
     pthread_mutex_lock(&lib->writing);
     const pm_home *home = pm_store_home(lib->store);
     pm_store *newest = NULL;
-    int rc =
-        pm_home_has_changed(home) ? pm_store_open(&newest, home->absolute, PM_ACCESS_READ, err) : 0;
-    if (newest && (rc = move_to_newest(lib, newest, err)) == 0) {
+    uint64_t changes = pm_home_has_changed(home);
+    int rc = pm_cluster_sum(&changes, 1, lib->cluster, err);
+    pm_share_request share = {lib->cluster, lib->cluster ? lib->path : home->absolute,
+                              .access = PM_ACCESS_READ};
+    if (rc == 0 && changes > 0 && (rc = pm_open_share(&newest, &share, err)) == 0 &&
+        (rc = pm_cluster_conclude(lib->cluster, move_to_newest(lib, newest, err), err)) == 0) {
         pm_store_release(lib->store);
         lib->store = pm_store_retain(newest);
     }
@@ -187,9 +221,10 @@ int pm_library_begin_change(pm_library *lib, pm_error *err)
 
 int pm_library_end_change(pm_library *lib, int rc, pm_error *err)
 {
+    rc = pm_cluster_conclude(lib->cluster, rc, err);
     int moved = move_to_newest(lib, lib->store, rc < 0 ? NULL : err);
     pthread_mutex_unlock(&lib->writing);
-    return rc < 0 ? rc : moved;
+    return rc < 0 ? rc : pm_cluster_conclude(lib->cluster, moved, err);
 }
 
 int pm_library_change(pm_library *lib, pm_change_fn change, void *context, pm_error *err)

@@ -3,7 +3,7 @@
 #define PM_LIBRARY_LIBRARY_H
 
 #include "index/transaction.h"
-#include "pressmark.h"
+#include "library/spread.h"
 #include "query/searcher.h"
 #include "team/crew.h"
 
@@ -11,6 +11,8 @@
 
 struct pm_library {
     pm_store *store; /* a reader's changes when it is refreshed */
+    pm_cluster *cluster;
+    char *path; /* as it was given */
     unsigned threads;
     bool writable;
     pthread_mutex_t writing; /* held throughout a change or a refresh */
@@ -44,8 +46,13 @@ int pm_library_end_change(pm_library *lib, int rc, pm_error *err);
 typedef int (*pm_change_fn)(pm_transaction *transaction, void *context, pm_error *err);
 int pm_library_change(pm_library *lib, pm_change_fn change, void *context, pm_error *err);
 
+/* A step: the partitions that a library on the first so many ranks has, unless it is told. */
+int pm_usual_partitions(unsigned *out, const char *distribute, pm_cluster *cluster, unsigned ranks,
+                        pm_error *err);
+
 /* What a library that is created by these options has. */
-int pm_placement_of_options(pm_placement *placement, const pm_open_options *opts, pm_error *err);
+int pm_placement_of_options(pm_placement *placement, const pm_open_options *opts,
+                            pm_cluster *cluster, pm_error *err);
 
 /* Copies load options, and fills in their threads. `default_threads` may be 0. */
 int pm_complete_load_options(pm_load_options *options, const pm_load_options *given,

@@ -85,6 +85,20 @@ int pm_rebalance(pm_library *lib, const char *distribute, unsigned partitions,
     return load(NULL, lib, &input, opts, err);
 }
 
+int pm_rebalance_spread(pm_library *lib, const char *distribute, unsigned partitions,
+                        unsigned ranks, const pm_load_options *opts, pm_error *err)
+{
+    pm_load_input input = {PM_REBALANCING, .distribute = distribute, .partitions = partitions,
+                           .ranks = ranks};
+    const pm_manifest *manifest = &lib->current->snapshot->manifest;
+    int rc =
+        partitions || ranks == manifest->ranks
+            ? 0
+            : pm_usual_partitions(&input.partitions, distribute ? distribute : manifest->placement,
+                                  lib->cluster, ranks, err);
+    return rc < 0 ? rc : load(NULL, lib, &input, opts, err);
+}
+
 int pm_load_absorb_fault(const void *address)
 {
     return pm_watch_mend(address);
@@ -93,10 +107,17 @@ int pm_load_absorb_fault(const void *address)
 int pm_load_validate(const char *const *sources, size_t count, const pm_load_options *opts,
                      pm_error *err)
 {
+    return pm_load_validate_spread(NULL, sources, count, opts, err);
+}
+
+int pm_load_validate_spread(pm_cluster *cluster, const char *const *sources, size_t count,
+                            const pm_load_options *opts, pm_error *err)
+{
     pm_load_options options;
     int rc = pm_complete_load_options(&options, opts, 0, err);
     pm_load_input input = {.sources = sources, .count = count};
-    return rc < 0 ? rc : pm_load_check_request(&input, &options, err);
+    return pm_cluster_conclude(
+        cluster, rc < 0 ? rc : pm_load_check_request(&input, &options, cluster, err), err);
 }
 
 void pm_load_report_free(pm_load_report *report)

@@ -2,12 +2,15 @@
 #include "library/library.h"
 #include "query/phrase.h"
 #include "query/rank.h"
+#include "team/funnel.h"
 
 typedef struct {
     const pm_plan *plan;
     pm_phrase *phrase;
     pm_strings ids;
     bool lists_all;
+    size_t records_left;
+    pm_buffer key, places;
     pm_occurrence_fn take;
     void *context;
 } locator;
@@ -24,7 +27,24 @@ static uint64_t number_in_field(pm_layout *values, uint64_t *words_before, uint3
     return *words_before + position - values->first + 1;
 }
 
-static int report_record(locator *l, pm_hit hit, pm_error *err)
+/* `places` are the id of a record, with its NUL, and the numbers of the word there. */
+static int report_places(void *context, pm_slice key, pm_slice places, pm_error *err)
+{
+    (void)key;
+    locator *l = context;
+    pm_reader in = pm_reader_of(places);
+    const char *id = (const char *)pm_read_sized(&in).data;
+    while (l->records_left > 0 && pm_reader_more(&in)) {
+        if (l->take(
+                &(pm_occurrence){(const char *)l->plan->query->text.data, id, pm_read_varint(&in)},
+                l->context))
+            return pm_fail(err, PM_ECANCELED, "the listing was cancelled");
+    }
+    l->records_left -= l->records_left > 0;
+    return 0;
+}
+
+static int find_places(locator *l, pm_hit hit, pm_error *err)
 {
     const pm_plan *plan = l->plan;
     const pm_leaf *leaf = pm_query_leaf(plan->query, 0);
@@ -38,17 +58,27 @@ static int report_record(locator *l, pm_hit hit, pm_error *err)
     pm_strings_open(&l->ids, &segment->rows.ids);
     pm_layout values = pm_rows_layout(&l->ids, hit.doc);
     l->ids.spelling[l->ids.text.size] = '\0';
-    int rc = pm_snapshot_status(plan->searcher->snapshot, err);
+    l->key.size = l->places.size = 0;
+    pm_write_order_key(&l->key, pm_rows_order(&segment->rows, hit.doc));
+    pm_write_sized(&l->places, pm_slice_at(l->ids.spelling, l->ids.text.size + 1));
     uint64_t words_before = 0;
-    for (uint32_t i = 0; rc == 0 && i < (l->lists_all ? count : PM_MIN(count, 1)); i++) {
-        uint32_t position = PM_ITEMS(uint32_t, &l->phrase->starts)[i];
-        pm_occurrence occurrence = {(const char *)plan->query->text.data,
-                                    (const char *)l->ids.spelling,
-                                    number_in_field(&values, &words_before, field, position)};
-        if (l->take(&occurrence, l->context))
-            rc = pm_fail(err, PM_ECANCELED, "the listing was cancelled");
+    for (uint32_t i = 0; i < (l->lists_all ? count : PM_MIN(count, 1)); i++)
+        pm_write_varint(&l->places, number_in_field(&values, &words_before, field,
+                                                    PM_ITEMS(uint32_t, &l->phrase->starts)[i]));
+    return l->key.failed || l->places.failed ? pm_fail_memory(err)
+                                             : pm_snapshot_status(plan->searcher->snapshot, err);
+}
+
+static int report_hits(locator *l, const pm_buffer *hits, pm_error *err)
+{
+    pm_funnel funnel;
+    int rc = pm_funnel_open(&funnel, l->plan->searcher->snapshot->cluster, report_places, l, err);
+    for (size_t i = 0; rc == 0 && i < PM_COUNT(pm_hit, hits); i++) {
+        if ((rc = find_places(l, PM_ITEMS(pm_hit, hits)[i], err)) == 0)
+            rc = pm_funnel_put(&funnel, pm_buffer_slice(&l->key), pm_buffer_slice(&l->places), err);
     }
-    return rc;
+    PM_FREE_BUFFERS(&l->key, &l->places);
+    return pm_funnel_close(&funnel, rc, err);
 }
 
 /* Without weights every record ties, and so they come in load order. */
@@ -56,10 +86,11 @@ static int locate(locator *l, const pm_plan *plan, size_t limit, pm_crew *crew, 
 {
     pm_top_hits top = {{.limit = limit ? limit : PM_ALL_HITS}, .library = plan->searcher->snapshot};
     l->plan = plan;
+    l->records_left = top.threshold.limit;
     l->phrase = pm_phrase_new(plan->query, pm_query_leaf(plan->query, 0));
     int rc = l->phrase ? pm_rank(&top, plan, crew, err) : pm_fail_memory(err);
-    for (size_t i = 0; rc == 0 && i < PM_COUNT(pm_hit, &top.hits); i++)
-        rc = report_record(l, PM_ITEMS(pm_hit, &top.hits)[i], err);
+    if (rc == 0)
+        rc = report_hits(l, &top.hits, err);
     pm_top_hits_free(&top);
     return !pm_phrase_free(l->phrase) && rc == 0 ? pm_fail_memory(err) : rc;
 }
@@ -87,5 +118,5 @@ int pm_locate(pm_library *lib, const char *word, const pm_locate_options *opts,
     pm_query_free(&query);
     pm_library_end_search(lib);
     pm_searcher_release(searcher);
-    return rc;
+    return pm_cluster_conclude(lib->cluster, rc, err);
 }

@@ -76,6 +76,25 @@ int pm_read_record(pm_record **out, pm_snapshot *snapshot, pm_address address, p
     return rc;
 }
 
+/* Replaces *record, which one rank may have found, with a copy on every rank. */
+static int share_record(pm_record **record, pm_cluster *cluster, const char *id, pm_error *err)
+{
+    pm_buffer body = {0};
+    if (*record) {
+        PM_PUSH(bool, &body, true);
+        pm_record_encode(&body, *record);
+    }
+    pm_record_free(*record);
+    *record = NULL;
+    int rc = pm_cluster_share(&body, cluster, err);
+    if (rc == 0 && body.size > 0 &&
+        pm_record_decode(record, pm_slice_of(id),
+                         pm_slice_from(pm_buffer_slice(&body), sizeof(bool))) < 0)
+        rc = pm_fail_memory(err);
+    pm_buffer_free(&body);
+    return rc;
+}
+
 int pm_get(pm_record **out, pm_library *lib, const char *id, pm_error *err)
 {
     *out = NULL;
@@ -83,7 +102,9 @@ int pm_get(pm_record **out, pm_library *lib, const char *id, pm_error *err)
     pm_address address = pm_snapshot_find_id(snapshot, pm_slice_of(id));
     int rc = address.segment ? pm_read_record(out, snapshot, address, err)
                              : pm_snapshot_status(snapshot, err);
-    if (rc == 0 && !address.segment)
+    if (rc == 0 && lib->cluster)
+        rc = share_record(out, lib->cluster, id, err);
+    if ((rc = pm_cluster_conclude(lib->cluster, rc, err)) == 0 && !*out)
         rc = pm_fail(err, PM_ENOTFOUND, "no record has the id '%s'", id);
     pm_snapshot_release(snapshot);
     return rc;

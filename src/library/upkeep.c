@@ -1,17 +1,37 @@
 /* Backing up and optimizing. A rebalance is a load, and so is in loading.c. */
 #include "library/library.h"
+#include "library/shares.h"
 #include "store/copy.h"
+
+#include <stdlib.h>
+
+static int copy_share(const pm_snapshot *snapshot, const char *destination, pm_error *err)
+{
+    unsigned rank = pm_cluster_rank(snapshot->cluster);
+    char *path = pm_path_of_share(destination, rank);
+    int rc = !path ? pm_fail_memory(err) : rank > 0 ? pm_make_room_for_share(destination, err) : 0;
+    if (rc == 0)
+        rc = pm_store_copy(pm_store_home(snapshot->store)->absolute, path, err);
+    free(path);
+    return rc;
+}
 
 int pm_backup(pm_library *lib, const char *destination, pm_error *err)
 {
     pm_snapshot *snapshot = pm_library_snapshot(lib);
-    int rc = pm_store_copy(pm_store_home(snapshot->store)->absolute, destination, err);
+    /* Rank 0 goes first, for it needs its folder empty. */
+    bool leads = pm_cluster_leads(lib->cluster);
+    int rc =
+        pm_cluster_conclude(lib->cluster, leads ? copy_share(snapshot, destination, err) : 0, err);
+    if (rc == 0)
+        rc = pm_cluster_conclude(lib->cluster, leads ? 0 : copy_share(snapshot, destination, err),
+                                 err);
     pm_snapshot_release(snapshot);
 
     pm_library *copy = NULL;
     pm_open_options options = {sizeof options, .threads = lib->threads};
     if (rc == 0)
-        rc = pm_library_open(&copy, destination, &options, err);
+        rc = pm_library_open_spread(&copy, lib->cluster, destination, &options, err);
     if (rc == 0)
         rc = pm_library_check(copy, NULL, NULL, err);
     pm_library_close(copy);

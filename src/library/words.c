@@ -3,6 +3,7 @@
  * word; their notes are then merged. */
 #include "index/term_table.h"
 #include "library/library.h"
+#include "team/funnel.h"
 
 #include <stdlib.h>
 
@@ -78,6 +79,26 @@ static void merge_notes(word_notes *into, const word_notes *from)
              PM_ITEMS(occurrence, &from->firsts) + word);
 }
 
+typedef struct {
+    pm_occurrence_fn take;
+    void *context;
+    char last[PM_TERM_LIMIT + 1];
+} word_reporter;
+
+/* A key is a word, a NUL and an order, so a word's first occurrence on any rank comes first. */
+static int report_word(void *context, pm_slice key, pm_slice place, pm_error *err)
+{
+    word_reporter *r = context;
+    if (strcmp(r->last, (const char *)key.data) == 0)
+        return 0;
+    pm_copy_string(&(char *){r->last}, pm_slice_of((const char *)key.data));
+    pm_reader in = pm_reader_of(place);
+    uint64_t number = pm_read_varint(&in);
+    return r->take(&(pm_occurrence){r->last, (const char *)in.at, number}, r->context)
+               ? pm_fail(err, PM_ECANCELED, "the listing was cancelled")
+               : 0;
+}
+
 static int report_words(const word_notes *notes, const pm_snapshot *library, pm_occurrence_fn take,
                         void *context, pm_error *err)
 {
@@ -86,22 +107,30 @@ static int report_words(const word_notes *notes, const pm_snapshot *library, pm_
     if (!sorted)
         return pm_fail_memory(err);
     pm_term_table_sort(&notes->words, sorted, sorted + count);
-    int rc = 0;
+    word_reporter reporter = {take, context, ""};
+    pm_buffer key = {0};
+    pm_buffer place = {0};
+    pm_funnel funnel;
+    int rc = pm_funnel_open(&funnel, library->cluster, report_word, &reporter, err);
     for (size_t i = 0; rc == 0 && i < count; i++) {
         occurrence first = PM_ITEMS(occurrence, &notes->firsts)[sorted[i].value];
         pm_strings ids;
         pm_strings_open(&ids, &pm_snapshot_segment(library, first.segment)->rows.ids);
         pm_strings_seek(&ids, first.doc);
-        ids.spelling[ids.text.size] = '\0';
-        char word[PM_TERM_LIMIT + 1];
-        pm_copy_string(&(char *){word}, pm_term_text(&notes->words, sorted[i].value));
-        rc = pm_snapshot_status(library, err);
-        if (rc == 0 &&
-            take(&(pm_occurrence){word, (const char *)ids.spelling, first.number}, context))
-            rc = pm_fail(err, PM_ECANCELED, "the listing was cancelled");
+        pm_buffer_assign(&key, pm_term_text(&notes->words, sorted[i].value));
+        PM_PUSH(char, &key, '\0');
+        pm_write_order_key(&key, first.order);
+        place.size = 0;
+        pm_write_varint(&place, first.number);
+        pm_write_bytes(&place, ids.text);
+        PM_PUSH(char, &place, '\0');
+        rc = key.failed || place.failed ? pm_fail_memory(err) : pm_snapshot_status(library, err);
+        if (rc == 0)
+            rc = pm_funnel_put(&funnel, pm_buffer_slice(&key), pm_buffer_slice(&place), err);
     }
     free(sorted);
-    return rc;
+    PM_FREE_BUFFERS(&key, &place);
+    return pm_funnel_close(&funnel, rc, err);
 }
 
 static void free_notes(word_notes *notes)
@@ -119,7 +148,7 @@ int pm_words(pm_library *lib, pm_occurrence_fn take, void *context, pm_error *er
     word_survey survey = {library, calloc(pm_crew_size(crew), sizeof *survey.notes)};
     if (!survey.notes) {
         pm_snapshot_release(library);
-        return pm_fail_memory(err);
+        return pm_cluster_conclude(lib->cluster, pm_fail_memory(err), err);
     }
     int rc = pm_crew_run_heavy(crew, pm_snapshot_size(library), note_segment, &survey, err);
     for (unsigned i = 1; i < pm_crew_size(crew); i++) {
@@ -132,5 +161,5 @@ int pm_words(pm_library *lib, pm_occurrence_fn take, void *context, pm_error *er
     free_notes(survey.notes);
     free(survey.notes);
     pm_snapshot_release(library);
-    return rc;
+    return pm_cluster_conclude(lib->cluster, rc, err);
 }

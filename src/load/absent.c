@@ -1,6 +1,7 @@
 /* After a load: the records that have left the sources that it names, alone or with their whole
  * file. They are counted, and with PM_LOAD_PRUNE removed. */
 #include "load/round.h"
+#include "load/whereabouts.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -11,10 +12,10 @@ typedef struct {
     size_t name_at, name_size;
     pm_source_state state;
     bool is_gone, is_spared;
-    bool has_claimed; /* records, which stay because another source has their ids */
     size_t argument;
     pm_buffer leavers; /* pm_order, sorted */
     uint64_t live, absent;
+    uint64_t claimed; /* records that stay because another source has their ids */
 } lapsed;
 
 typedef struct {
@@ -49,7 +50,7 @@ static void consider_file(void *context, pm_slice name, const pm_source_state *s
     bool has_leavers =
         pm_interner_find(&r->with_leavers, bytes_of(&state->source)) != PM_NOT_INTERNED;
     bool is_gone = !was_met && (state->records > 0 || has_leavers || state->had_errors) &&
-                   pm_path_is_gone(name);
+                   pm_source_is_gone(pm_load_gone_sources(r->load), state->source, name);
     if (!is_gone && !(was_met && has_leavers && !state->had_errors)) {
         r->present[r->argument] += state->records;
         return;
@@ -63,18 +64,47 @@ static void consider_file(void *context, pm_slice name, const pm_source_state *s
     }
 }
 
+static int consider_files_under(review *r, pm_slice root, pm_error *err)
+{
+    r->path_size = root.size;
+    return pm_catalog_scan_sources(r->transaction.base->store, root, consider_file, r, err);
+}
+
+/* An argument may be another folder on each rank, and each rank's own files have names apart. */
+static int consider_argument(review *r, pm_error *err)
+{
+    pm_cluster *cluster = r->load->cluster;
+    char *own = pm_source_name_of(r->load->input->sources[r->argument]);
+    pm_buffer roots = {.failed = !own};
+    pm_buffer qualified = {0};
+    pm_interner seen = {0};
+    pm_write_sized(&roots, pm_slice_of(own));
+    int rc = pm_cluster_share(&roots, cluster, err);
+    pm_reader in = pm_reader_of(pm_buffer_slice(&roots));
+    for (unsigned rank = 0; rc == 0 && pm_reader_more(&in); rank++) {
+        pm_slice root = pm_read_sized(&in);
+        if (!pm_slice_starts(root, pm_slice_of("/")))
+            continue;
+        uint32_t known = pm_interner_count(&seen);
+        uint32_t number = pm_intern(&seen, root);
+        pm_qualify_name(&qualified, root, rank);
+        r->failed |= number == PM_NOT_INTERNED || qualified.failed;
+        rc = number == known ? consider_files_under(r, root, err) : 0;
+        if (rc == 0 && rank > 0 && !r->failed)
+            rc = consider_files_under(r, pm_buffer_slice(&qualified), err);
+    }
+    free(own);
+    pm_interner_free(&seen);
+    PM_FREE_BUFFERS(&roots, &qualified);
+    return rc;
+}
+
 static int list_lapsed(review *r, pm_error *err)
 {
     pm_store *store = r->transaction.base->store;
     int rc = pm_catalog_scan_leavers(store, note_leavers, r, err);
-    for (; rc == 0 && r->argument < r->load->input->count; r->argument++) {
-        char *name = pm_source_name_of(r->load->input->sources[r->argument]);
-        r->failed |= !name;
-        r->path_size = name ? strlen(name) : 0;
-        if (name && *name == '/')
-            rc = pm_catalog_scan_sources(store, pm_slice_of(name), consider_file, r, err);
-        free(name);
-    }
+    for (; rc == 0 && r->argument < r->load->input->count; r->argument++)
+        rc = consider_argument(r, err);
     for (size_t i = 0; rc == 0 && i < PM_COUNT(lapsed, &r->files); i++) {
         lapsed *file = PM_ITEMS(lapsed, &r->files) + i;
         if (!file->is_gone)
@@ -103,13 +133,36 @@ static void visit_records(review *r, bool removes)
             pm_order order = pm_rows_order(&segment->rows, (uint32_t)doc);
             bool has_left = file->is_gone || pm_leavers_include(&file->leavers, order);
             bool is_absent = has_left && !pm_leavers_include(&r->load->claimed, order);
-            file->has_claimed |= has_left && !is_absent;
+            file->claimed += !removes && has_left && !is_absent;
             file->live += !removes;
             file->absent += !removes && is_absent;
             if (removes && is_absent && !file->is_spared)
                 pm_segment_delete(segment, (uint32_t)doc);
         }
     }
+}
+
+static int count_records(review *r, pm_error *err)
+{
+    visit_records(r, false);
+    lapsed *files = PM_ITEMS(lapsed, &r->files);
+    size_t count = PM_COUNT(lapsed, &r->files);
+    pm_buffer sums = {0};
+    for (const lapsed *file = files; file < files + count; file++)
+        pm_buffer_append(&sums, (uint64_t[]){file->live, file->absent, file->claimed},
+                         3 * sizeof(uint64_t));
+    const uint64_t *next = PM_ITEMS(uint64_t, &sums);
+    int rc = sums.failed
+                 ? pm_fail_memory(err)
+                 : pm_cluster_sum(PM_ITEMS(uint64_t, &sums), 3 * count, r->load->cluster, err);
+    for (lapsed *file = files; rc == 0 && file < files + count; file++) {
+        file->live = *next++;
+        file->absent = *next++;
+        file->claimed = *next++;
+        pm_load_common_ledger(r->load)->counts.absent += file->absent;
+    }
+    pm_buffer_free(&sums);
+    return rc;
 }
 
 static pm_slice name_of(const review *r, const lapsed *file)
@@ -129,7 +182,7 @@ static bool refuses(review *r, pm_slice source, uint64_t absent, uint64_t all)
              "pruning would remove %" PRIu64 " of its %" PRIu64
              " records, which is more than half, so none was; --force removes them",
              absent, all);
-    pm_ledger_reject(&r->load->ledger,
+    pm_ledger_reject(pm_load_common_ledger(r->load),
                      &(pm_subject){pm_buffer_string(&name), .sequence = ++r->load->sources_met},
                      reason);
     pm_buffer_free(&name);
@@ -158,7 +211,7 @@ static void choose_spared(review *r)
 
 static int prune(review *r, pm_error *err)
 {
-    pm_load_report *counts = &r->load->ledger.counts;
+    pm_load_report *counts = &pm_load_common_ledger(r->load)->counts;
     choose_spared(r);
     visit_records(r, true);
     for (lapsed *file = PM_ITEMS(lapsed, &r->files), *end = file + PM_COUNT(lapsed, &r->files);
@@ -168,7 +221,7 @@ static int prune(review *r, pm_error *err)
         counts->absent -= file->absent;
         counts->removed += file->absent;
         r->has_removed |= file->absent > 0;
-        if (file->has_claimed)
+        if (file->claimed > 0)
             continue;
         pm_catalog_put_leavers(&r->transaction.changes, file->state.source, &(pm_buffer){0});
         file->state.records = file->state.settled = file->state.had_errors = 0;
@@ -190,10 +243,8 @@ int pm_review_absent(pm_load_state *load, pm_store *store, pm_error *err)
         rc = pm_fail_memory(err);
     if (rc == 0 && r.files.size > 0) {
         pm_leavers_sort(&load->claimed);
-        visit_records(&r, false);
-        for (size_t i = 0; i < PM_COUNT(lapsed, &r.files); i++)
-            load->ledger.counts.absent += PM_ITEMS(lapsed, &r.files)[i].absent;
-        if (load->options->flags & PM_LOAD_PRUNE)
+        rc = count_records(&r, err);
+        if (rc == 0 && (load->options->flags & PM_LOAD_PRUNE))
             rc = prune(&r, err);
     }
     pm_transaction_end(&r.transaction);

@@ -24,12 +24,21 @@ static void file_under(pm_draft *draft, pm_slice code)
         pm_draft_add(draft, key, code, PM_VALUE_TEXT);
 }
 
-static int carry_edits_over(pm_collector *collector, pm_record_head *head, pm_address from,
+static int restore_former(pm_collector *collector, const pm_former *former, pm_error *err)
+{
+    pm_address at = former->address;
+    if (at.segment)
+        return restore(&collector->stored, collector, at.segment,
+                       pm_rows_body(&at.segment->rows, at.doc), err);
+    pm_buffer_assign(&collector->body, former->body);
+    pm_draft_restore(&collector->stored, &collector->body);
+    return collector->body.failed || pm_draft_failed(&collector->stored) ? pm_fail_memory(err) : 0;
+}
+
+static int carry_edits_over(pm_collector *collector, pm_record_head *head, const pm_former *former,
                             pm_error *err)
 {
-    const pm_rows *rows = &from.segment->rows;
-    int rc =
-        restore(&collector->stored, collector, from.segment, pm_rows_body(rows, from.doc), err);
+    int rc = restore_former(collector, former, err);
     if (rc < 0)
         return rc;
     collector->edit.size = 0;
@@ -51,11 +60,12 @@ static uint64_t number_of(pm_address record, pm_row_number number)
 }
 
 /* Adds what is not in the file: a class, and the edits of a former self. Returns 1 or an error. */
-static int complete(pm_collector *collector, pm_record_head *head, pm_address former, pm_error *err)
+static int complete(pm_collector *collector, pm_record_head *head, const pm_former *former,
+                    pm_error *err)
 {
     const pm_class_tree *classes = &pm_collector_round(collector)->classes;
-    if (former.segment && !head->filed_under)
-        head->filed_under = number_of(former, PM_ROW_FILED_UNDER);
+    if (!head->filed_under)
+        head->filed_under = former->filed_under;
     if (head->filed_under > pm_class_count(classes))
         head->filed_under = 0;
     if (head->filed_under) {
@@ -63,7 +73,7 @@ static int complete(pm_collector *collector, pm_record_head *head, pm_address fo
                    pm_class_code(classes, (uint32_t)head->filed_under - 1));
         pm_draft_hash(&collector->reading.draft);
     }
-    if (former.segment && (number_of(former, PM_ROW_FLAGS) & PM_RECORD_EDITED))
+    if (former->is_edited)
         return carry_edits_over(collector, head, former, err);
     return pm_draft_failed(&collector->reading.draft) ? pm_fail_memory(err) : 1;
 }
@@ -109,12 +119,12 @@ static int admit_later_part(pm_collector *collector, const pm_record_head *head,
 static int follow_move(pm_collector *collector, pm_record_head *head, pm_error *err)
 {
     pm_round *round = pm_collector_round(collector);
-    pm_address former = {0};
+    pm_former former = {0};
     int rc = pm_moves_find_former(&former, &round->moves, head, err);
-    if (former.segment)
-        pm_moves_note(&round->moves, head, former);
-    if (rc <= 0 || former.segment || (round->load->options->flags & PM_LOAD_FORCE))
-        return rc < 0 ? rc : complete(collector, head, former, err);
+    if (former.exists)
+        pm_moves_note(&round->moves, head, &former);
+    if (rc <= 0 || former.exists || (round->load->options->flags & PM_LOAD_FORCE))
+        return rc < 0 ? rc : complete(collector, head, &former, err);
     pm_buffer tombstones = {0};
     PM_PUSH(pm_tombstone, &tombstones, {head->source, head->content_hash});
     pm_round_put_tombstones(round, head->id, &tombstones);
@@ -137,7 +147,7 @@ int pm_collector_recognise(pm_collector *collector, pm_record_head *head, const 
             return rc;
         return is_file && (head->flags & (PM_RECORD_PATH_ID | PM_RECORD_DERIVED_ID))
                    ? follow_move(collector, head, err)
-                   : complete(collector, head, found, err);
+                   : complete(collector, head, &(pm_former){0}, err);
     }
     if (number_of(found, PM_ROW_CONTENT_HASH) == head->content_hash) {
         bool is_refiled = round->filed_under != PM_NO_CLASS &&
@@ -149,7 +159,8 @@ int pm_collector_recognise(pm_collector *collector, pm_record_head *head, const 
         if (has_moved < 0 || (head->flags & PM_RECORD_SIGHTING))
             return has_moved < 0 ? has_moved : 1;
     }
-    return complete(collector, head, found, err);
+    pm_former former = pm_former_at(found);
+    return complete(collector, head, &former, err);
 }
 
 /* Applies the edits of one record, from `first` on. Returns the end of them. */
@@ -165,6 +176,16 @@ static const pm_rewrite *apply_edits(bool *changed, pm_collector *collector,
     return next;
 }
 
+/* Makes the draft a stored record, whose row it leaves in *row. `rows` is open on its segment. */
+static int take_stored(pm_row *row, pm_collector *collector, pm_row_reader *rows, pm_address record,
+                       pm_error *err)
+{
+    *row = pm_row_read(rows, record.doc);
+    int rc = restore(&collector->reading.draft, collector, record.segment, row->body, err);
+    pm_draft_add_outline(&collector->reading.draft, pm_rows_outline(&record.segment->rows, row));
+    return rc;
+}
+
 static int edit_records(pm_collector *collector, const pm_shard *shard, pm_error *err)
 {
     pm_round *round = pm_collector_round(collector);
@@ -176,10 +197,9 @@ static int edit_records(pm_collector *collector, const pm_shard *shard, pm_error
         pm_address record = next->address;
         if (next == shard->rewrites || record.segment != next[-1].address.segment)
             pm_row_reader_open(&rows, &record.segment->rows);
-        pm_row row = pm_row_read(&rows, record.doc);
-        if ((rc = restore(draft, collector, record.segment, row.body, err)) < 0)
+        pm_row row;
+        if ((rc = take_stored(&row, collector, &rows, record, err)) < 0)
             break;
-        pm_draft_add_outline(draft, pm_rows_outline(&record.segment->rows, &row));
         bool changed = false;
         next = apply_edits(&changed, collector, next, end);
         pm_error why;
@@ -204,19 +224,18 @@ static int edit_records(pm_collector *collector, const pm_shard *shard, pm_error
 
 static int move_run(pm_collector *collector, pm_address first, pm_error *err)
 {
-    const pm_segment *segment = first.segment;
+    pm_segment *segment = first.segment;
     pm_row_reader rows;
     pm_row_reader_open(&rows, &segment->rows);
     uint64_t bytes = 0;
     int rc = 0;
     for (uint32_t doc = first.doc;
          rc == 0 && doc < PM_MIN(first.doc + PM_REWRITE_RUN, segment->doc_count); doc++) {
-        pm_row row = pm_row_read(&rows, doc);
-        bytes += row.body.size;
+        bytes += pm_numbers_at(&rows.numbers[PM_ROW_BODY_SIZE], doc);
         if (!pm_segment_is_live(segment, doc))
             continue;
-        rc = restore(&collector->reading.draft, collector, segment, row.body, err);
-        pm_draft_add_outline(&collector->reading.draft, pm_rows_outline(&segment->rows, &row));
+        pm_row row;
+        rc = take_stored(&row, collector, &rows, (pm_address){segment, doc}, err);
         if (rc == 0)
             rc = pm_collector_send(collector, &row.head, PM_NO_CLASS, err);
         collector->account.records++;
@@ -225,9 +244,36 @@ static int move_run(pm_collector *collector, pm_address first, pm_error *err)
     return rc;
 }
 
+/* For the later passes of a round in a cluster. */
+static int pass_on(pm_collector *collector, const pm_shard *shard, pm_error *err)
+{
+    const pm_round *round = pm_collector_round(collector);
+    pm_row_reader rows;
+    int rc = 0;
+    for (const pm_rewrite *next = shard->rewrites; rc == 0 && next < shard->rewrites + shard->count;
+         next++) {
+        if (next == shard->rewrites || next->address.segment != next[-1].address.segment)
+            pm_row_reader_open(&rows, &next->address.segment->rows);
+        pm_row row;
+        if ((rc = take_stored(&row, collector, &rows, next->address, err)) < 0)
+            break;
+        rc = round->pass == PM_PASS_HOMING
+                 ? pm_collector_send(collector, &row.head, (uint32_t)row.head.filed_under - 1, err)
+                 : pm_collector_post(collector, &row.head,
+                                     pm_partition_within(&round->transaction.base->manifest,
+                                                         next->rank,
+                                                         next->address.doc % PM_PARTITION_LIMIT),
+                                     err);
+    }
+    return rc;
+}
+
 int pm_collector_rewrite(pm_collector *collector, const pm_shard *shard, pm_error *err)
 {
-    return pm_collector_round(collector)->load->input->work == PM_REBALANCING
+    const pm_round *round = pm_collector_round(collector);
+    if (round->pass != PM_PASS_FIRST)
+        return pass_on(collector, shard, err);
+    return round->load->input->work == PM_REBALANCING
                ? move_run(collector, shard->rewrites->address, err)
                : edit_records(collector, shard, err);
 }

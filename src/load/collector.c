@@ -37,11 +37,10 @@ static int begin_batch(pm_collector *collector, unsigned partition, pm_error *er
     return rc;
 }
 
-int pm_collector_send(pm_collector *collector, const pm_record_head *head, uint32_t filed_under,
-                      pm_error *err)
+static int write_to_lane(pm_collector *collector, const pm_record_head *head, unsigned partition,
+                         pm_error *err)
 {
     const pm_draft *draft = &collector->reading.draft;
-    unsigned partition = pm_placer_choose(&collector->placer, draft, head->id, filed_under);
     pm_piece_writer writer = {.head = head, .draft = draft};
     int rc = 0;
     for (bool ended = false; rc == 0 && !ended;) {
@@ -54,6 +53,29 @@ int pm_collector_send(pm_collector *collector, const pm_record_head *head, uint3
             rc = send_batch(collector, partition, err);
     }
     return rc;
+}
+
+int pm_collector_deliver(pm_collector *collector, pm_record_head *head, unsigned partition,
+                         pm_error *err)
+{
+    const pm_round *round = pm_collector_round(collector);
+    int rc = round->load->input->work == PM_LOADING && round->pass != PM_PASS_HOMING
+                 ? pm_collector_recognise(collector, head, pm_round_job_of(round, head->order), err)
+                 : 1;
+    return rc <= 0 ? rc : write_to_lane(collector, head, partition, err);
+}
+
+int pm_collector_send(pm_collector *collector, pm_record_head *head, uint32_t filed_under,
+                      pm_error *err)
+{
+    const pm_manifest *manifest = &library_of(collector)->manifest;
+    unsigned partition =
+        pm_placer_choose(&collector->placer, &collector->reading.draft, head, filed_under);
+    if (!collector->office)
+        return write_to_lane(collector, head, partition, err);
+    return pm_rank_of_partition(manifest, partition) == manifest->rank
+               ? pm_collector_deliver(collector, head, partition, err)
+               : pm_collector_post(collector, head, partition, err);
 }
 
 static uint64_t place_in(const pm_shard *shard, uint64_t unit)
@@ -132,7 +154,8 @@ static int take_record(pm_reading *reading, const pm_origin *origin, pm_error *e
     collector->account.records += !origin->is_deletion;
     if (origin->is_deletion)
         round->has_deletions = true;
-    rc = pm_collector_recognise(collector, &head, job, err);
+    /* Alone, it is placed as it will be stored. In a cluster only its rank can recognise it. */
+    rc = collector->office ? 1 : pm_collector_recognise(collector, &head, job, err);
     return rc <= 0 ? rc : pm_collector_send(collector, &head, (uint32_t)head.filed_under - 1, err);
 }
 
@@ -181,21 +204,31 @@ static int send_all(pm_collector *collector, pm_error *err)
     return rc;
 }
 
+static bool set_up(pm_collector *collector)
+{
+    const pm_snapshot *library = library_of(collector);
+    collector->batches = calloc(library->manifest.partitions, sizeof(pm_buffer *));
+    collector->parcels = calloc(pm_cluster_size(library->cluster), sizeof(pm_buffer));
+    collector->hand.carried.folder = load_of(collector)->reading.scratch;
+    collector->reading = (pm_reading){take_record, take_finding, .context = collector};
+    collector->placer =
+        (pm_placer){pm_collector_round(collector),
+                    .number = library->whole.records + collector->number +
+                              pm_first_partition(&library->manifest, library->manifest.rank)};
+    return collector->batches && collector->parcels;
+}
+
 int pm_collector_step(pm_collector *collector, pm_error *err)
 {
-    if (!collector->batches) {
-        collector->batches =
-            calloc(library_of(collector)->manifest.partitions, sizeof(pm_buffer *));
-        collector->hand.carried.folder = load_of(collector)->reading.scratch;
-        collector->reading = (pm_reading){take_record, take_finding, .context = collector};
-        collector->placer =
-            (pm_placer){pm_collector_round(collector),
-                        .number = library_of(collector)->live.records + collector->number};
-    }
-    if (!collector->batches)
+    if (!collector->batches && !set_up(collector))
         return pm_fail_memory(err);
+    int rc = collector->office ? pm_collector_take_mail(collector, err) : 0;
+    if (rc < 0)
+        return rc;
     pm_shard shard;
-    int rc = pm_coordinator_take(&shard, collector->coordinator, &collector->hand, err);
+    rc = pm_coordinator_take(&shard, collector->coordinator, &collector->hand, err);
+    if (rc == 0 && collector->office)
+        rc = pm_collector_finish_mail(collector, err);
     if (rc <= 0)
         return rc < 0 ? rc : send_all(collector, err);
 
@@ -217,11 +250,16 @@ int pm_collector_step(pm_collector *collector, pm_error *err)
 
 void pm_collector_free(pm_collector *collector)
 {
+    for (unsigned rank = 0;
+         collector->parcels && rank < pm_cluster_size(library_of(collector)->cluster); rank++)
+        pm_buffer_free(&collector->parcels[rank]);
+    free(collector->parcels);
     free(collector->batches);
     pm_hand_free(&collector->hand);
     pm_reading_free(&collector->reading);
     pm_placer_free(&collector->placer);
     pm_stored_reader_free(&collector->reader);
-    PM_FREE_BUFFERS(&collector->body, &collector->edit, &collector->tested_leavers);
+    PM_FREE_BUFFERS(&collector->arrival, &collector->body, &collector->edit,
+                    &collector->tested_leavers);
     pm_draft_free(&collector->stored);
 }

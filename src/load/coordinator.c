@@ -2,6 +2,16 @@
 
 enum { RECORDS_PER_SHARD = 256, SHARDS_PER_RELEASE = 16 };
 
+/* Releasing pages interrupts every thread, so it is done for many shards at once. */
+static void release_portion(pm_portion *portion)
+{
+    pm_slice map = portion->document ? portion->document->content.map : (pm_slice){0};
+    size_t offset = (uintptr_t)portion->bytes.data - (uintptr_t)map.data;
+    if (offset < map.size && (portion->index + 1) % SHARDS_PER_RELEASE == 0)
+        pm_map_release(pm_slice_at(map.data, offset));
+    pm_portion_release(portion);
+}
+
 /* Returns 1, 0 at the source's end, or an error. */
 static int cut_source(pm_shard *shard, pm_open_source *source, pm_hand *hand, pm_error *err)
 {
@@ -35,7 +45,7 @@ static int cut_rewrites(pm_shard *shard, pm_coordinator *coordinator, pm_job *jo
     size_t count = PM_COUNT(pm_rewrite, &round->rewrites);
     size_t first = coordinator->next_record;
     size_t end =
-        PM_MIN(first + (round->load->input->work == PM_EDITING ? RECORDS_PER_SHARD : 1), count);
+        PM_MIN(first + (round->load->input->work == PM_REBALANCING ? 1 : RECORDS_PER_SHARD), count);
     while (end < count && pm_rewrites_share_record(&all[end - 1], &all[end]))
         end++;
     *shard = (pm_shard){.job = job, .rewrites = all ? all + first : NULL, .count = end - first};
@@ -48,6 +58,15 @@ static bool passes_over(pm_coordinator *coordinator)
 {
     unsigned stride = coordinator->round->load->input->stride;
     return stride > 1 && coordinator->shards_cut++ % stride != stride / 2;
+}
+
+/* Ranks that share a source each cut all of it, and take its shards in turn. */
+static bool is_for_another_rank(const pm_shard *shard)
+{
+    pm_job *job = shard->job;
+    const uint64_t cut[] = {shard->portion.bytes.size, (uint64_t)shard->portion.failure.code};
+    job->cuts = pm_hash_wide(pm_slice_at(cut, sizeof cut), job->cuts).low;
+    return shard->index % job->readers != job->turn;
 }
 
 /* The source that is being cut is left too, for it can only be wholly in or wholly out. */
@@ -77,17 +96,19 @@ static int step(pm_shard *shard, pm_coordinator *coordinator, pm_hand *hand, pm_
             shard->job->is_left = true;
             leave_the_rest(coordinator);
         }
-        if (rc <= 0 || !passes_over(coordinator))
+        if (rc <= 0 || !(is_for_another_rank(shard) || passes_over(coordinator)))
             return rc;
-        pm_portion_release(&shard->portion);
+        release_portion(&shard->portion);
         return 0;
     }
     pm_job *job = pm_round_job(coordinator->round, coordinator->next_job);
-    if (load->input->work != PM_LOADING)
+    if (load->input->work != PM_LOADING || coordinator->round->pass != PM_PASS_FIRST)
         return cut_rewrites(shard, coordinator, job);
     if (job->source.kind == PM_SOURCE_MEMORY)
         return cut_records(shard, coordinator, job);
     coordinator->next_job++;
+    if (job->turn == PM_NO_TURN)
+        return 0;
     pm_open_source source = {job, pm_job_feed(job, &load->reading)};
     if (job->source.kind != PM_SOURCE_FILE || job->source.stamp.size > PM_SHARD_SIZE)
         coordinator->current = source;
@@ -112,23 +133,12 @@ int pm_coordinator_take(pm_shard *shard, pm_coordinator *coordinator, pm_hand *h
     return rc;
 }
 
-/* Releasing pages interrupts every thread, so it is done for many shards at once. */
-static void release_pages(const pm_portion *portion)
-{
-    pm_slice map = portion->document->content.map;
-    size_t offset = (uintptr_t)portion->bytes.data - (uintptr_t)map.data;
-    if (offset < map.size && (portion->index + 1) % SHARDS_PER_RELEASE == 0)
-        pm_map_release(pm_slice_at(map.data, offset));
-}
-
 int pm_coordinator_return(pm_coordinator *coordinator, pm_shard *shard, pm_shard_account *account,
                           pm_error *err)
 {
     if (shard->rewrites)
         return 0;
-    if (shard->portion.document)
-        release_pages(&shard->portion);
-    pm_portion_release(&shard->portion);
+    release_portion(&shard->portion);
     pthread_mutex_lock(&coordinator->accounts_mutex);
     pm_shards_put(&shard->job->shards, shard->index, account);
     int rc = shard->job->shards.failed ? pm_fail_memory(err) : 0;

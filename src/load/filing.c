@@ -1,14 +1,16 @@
 /* A round's part in classes: the one that its sources are filed under. */
 #include "load/round.h"
 
-static unsigned least_loaded_partition(const pm_snapshot *library)
+static int find_least_loaded(uint32_t *partition, const pm_snapshot *library, pm_error *err)
 {
     uint64_t bytes[PM_PARTITION_LIMIT] = {0};
     for (size_t i = 0; i < pm_snapshot_size(library); i++) {
         const pm_segment *segment = pm_snapshot_segment(library, i);
         bytes[segment->entry.partition] += pm_segment_bytes(segment);
     }
-    return pm_least_loaded(bytes, (unsigned)library->manifest.partitions);
+    int rc = pm_cluster_sum(bytes, library->manifest.partitions, library->cluster, err);
+    *partition = pm_least_loaded(bytes, (unsigned)library->manifest.partitions);
+    return rc;
 }
 
 int pm_round_prepare_class(pm_round *round, pm_error *err)
@@ -32,6 +34,5 @@ int pm_round_prepare_class(pm_round *round, pm_error *err)
         return rc;
     uint32_t *owner = &pm_class_at(&round->classes, round->filed_under)->owner;
     round->classes_changed |= *owner >= library->manifest.partitions;
-    *owner = *owner < library->manifest.partitions ? *owner : least_loaded_partition(library);
-    return 0;
+    return *owner < library->manifest.partitions ? 0 : find_least_loaded(owner, library, err);
 }

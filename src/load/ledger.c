@@ -79,6 +79,51 @@ void pm_ledger_number_places(pm_ledger *ledger,
     }
 }
 
+static const char *place_of(const remark *each, char spelt[PLACE_SIZE])
+{
+    if (!each->subject.unit)
+        return each->where;
+    snprintf(spelt, PLACE_SIZE, "%s %" PRIu64, each->subject.unit, each->number);
+    return spelt;
+}
+
+static int gather_remarks(pm_ledger *ledger, pm_buffer *remarks, pm_cluster *cluster, pm_error *err)
+{
+    pm_buffer all = {.failed = remarks->failed};
+    keep_first(remarks, PM_REMARK_LIMIT);
+    for (size_t i = 0; !all.failed && i < PM_COUNT(remark, remarks); i++) {
+        const remark *each = PM_ITEMS(remark, remarks) + i;
+        char spelt[PLACE_SIZE];
+        const char *texts[] = {each->subject.source, place_of(each, spelt), each->text};
+        PM_WRITE_VARINTS(&all, &each->subject.sequence, &each->subject.place);
+        for (size_t text = 0; text < PM_LENGTH(texts); text++)
+            pm_write_sized(&all, pm_slice_at(texts[text], strlen(texts[text]) + 1));
+    }
+    keep_first(remarks, 0);
+    int rc = pm_cluster_gather(&all, cluster, err);
+    for (pm_reader in = pm_reader_of(pm_buffer_slice(&all)); rc == 0 && pm_reader_more(&in);) {
+        pm_subject subject = {0};
+        PM_READ_VARINTS(&in, &subject.sequence, &subject.place);
+        subject.source = (const char *)pm_read_sized(&in).data;
+        subject.where = (const char *)pm_read_sized(&in).data;
+        add_remark(ledger, remarks, &subject, (const char *)pm_read_sized(&in).data);
+    }
+    pm_buffer_free(&all);
+    return rc;
+}
+
+int pm_ledger_gather(pm_ledger *ledger, pm_cluster *cluster, pm_error *err)
+{
+    enum { COUNTS = offsetof(pm_load_report, seconds) / sizeof(uint64_t) };
+    uint64_t counts[COUNTS];
+    memcpy(counts, &ledger->counts, sizeof counts);
+    int rc = pm_cluster_sum(counts, COUNTS, cluster, err);
+    memcpy(&ledger->counts, counts, sizeof counts);
+    if (rc == 0)
+        rc = gather_remarks(ledger, &ledger->problems, cluster, err);
+    return rc < 0 ? rc : gather_remarks(ledger, &ledger->notes, cluster, err);
+}
+
 static size_t published_size(pm_buffer *remarks)
 {
     keep_first(remarks, PM_REMARK_LIMIT);
@@ -95,11 +140,9 @@ static void publish(pm_remark *out, char **strings, const pm_buffer *remarks)
 {
     for (size_t i = 0; i < PM_COUNT(remark, remarks); i++) {
         const remark *each = PM_ITEMS(remark, remarks) + i;
-        char place[PLACE_SIZE] = "";
-        if (each->subject.unit)
-            snprintf(place, sizeof place, "%s %" PRIu64, each->subject.unit, each->number);
+        char spelt[PLACE_SIZE];
         out[i].source = pm_copy_string(strings, pm_slice_of(each->subject.source));
-        out[i].place = pm_copy_string(strings, pm_slice_of(*place ? place : each->where));
+        out[i].place = pm_copy_string(strings, pm_slice_of(place_of(each, spelt)));
         out[i].reason = pm_copy_string(strings, pm_slice_of(each->text));
     }
 }

@@ -3,6 +3,7 @@
 #define PM_LOAD_LEDGER_H
 
 #include "base/record.h"
+#include "team/cluster.h"
 
 #include <pthread.h>
 
@@ -39,6 +40,9 @@ void pm_ledger_note(pm_ledger *ledger, const pm_subject *subject, const char *te
 void pm_ledger_number_places(pm_ledger *ledger,
                              uint64_t (*number)(void *context, const pm_subject *subject),
                              void *context);
+
+/* A step: sums the counts, and moves the remarks to rank 0. */
+int pm_ledger_gather(pm_ledger *ledger, pm_cluster *cluster, pm_error *err);
 
 /* One allocation, for free(); NULL if memory has run out. */
 pm_load_report *pm_ledger_report(pm_ledger *ledger);

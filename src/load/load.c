@@ -4,9 +4,9 @@
 #include "input/formats.h"
 #include "input/json.h"
 #include "load/history.h"
-#include "load/pipeline.h"
+#include "load/passes.h"
 #include "load/placer.h"
-#include "load/resolve.h"
+#include "team/team.h"
 #include "text/fields.h"
 
 #include <time.h>
@@ -14,83 +14,27 @@
 
 #define LEAST_MEMORY (4 * PM_MIB)
 
-typedef struct {
-    pm_round round;
-    pm_pipeline pipeline;
-    pm_resolver resolver;
-} round_work;
-
-static int close_job(void *context, unsigned job, pm_error *err)
+static int run_jobs(pm_round *round, pm_error *err)
 {
-    (void)err;
-    pm_round_close_job(context, pm_round_job(context, job));
-    return 0;
-}
-
-static int settle_partition(void *context, unsigned partition, pm_error *err)
-{
-    round_work *work = context;
-    const pm_pipeline *pipeline = &work->pipeline;
-    size_t memory = pipeline->index_memory / PM_MIN(pipeline->threads, pipeline->partitions);
-    pm_workplace place = pm_transaction_workplace(&work->round.transaction, partition, memory);
-    return pm_transaction_settle(&work->round.transaction, &place, err);
-}
-
-static int settle_moves(void *context, unsigned index, pm_error *err)
-{
-    (void)index;
-    pm_round *round = context;
-    uint64_t moved;
-    int rc = pm_moves_settle(&moved, &round->moves, err);
-    round->load->ledger.counts.added -= moved;
-    round->load->ledger.counts.moved += moved;
-    return rc;
-}
-
-/* Stored records keep their ids, so only a load proper has any to resolve. */
-static void work_on_round(const pm_member *member, void *context)
-{
-    round_work *work = context;
-    pm_team *team = member->team;
-    unsigned segments = (unsigned)pm_snapshot_size(work->round.transaction.base);
-    pm_pipeline_work(&work->pipeline, member);
-    if (work->round.load->input->work == PM_LOADING) {
-        pm_team_share(team, (unsigned)pm_round_size(&work->round), close_job, &work->round);
-        pm_team_share(team, work->resolver.ranges, pm_resolve_range, &work->resolver);
-        pm_team_share(team, 1, settle_moves, &work->round);
-        pm_team_share(team, segments, pm_count_vanished, &work->resolver);
-        pm_team_share(team, segments, pm_settle_vanished, &work->resolver);
-    }
-    pm_team_share(team, work->pipeline.partitions, settle_partition, work);
-}
-
-static int run_jobs(round_work *work, pm_error *err)
-{
-    bool is_load = work->round.load->input->work == PM_LOADING;
-    int rc = pm_round_sample(&work->round, err);
-    if (rc < 0)
-        return rc;
-    rc = pm_pipeline_init(&work->pipeline, &work->round, err);
-    if (rc == 0 && is_load)
-        rc = pm_resolver_init(&work->resolver, &work->round, err);
+    const pm_load_state *load = round->load;
+    int rc = pm_round_sample(round, err);
     if (rc == 0)
-        rc = pm_team_run(work->pipeline.threads, work_on_round, work, err);
-    if (rc == 0 && is_load && !work->round.load->ledger.counts.was_stopped)
-        rc = pm_history_note(&work->round, err);
-    pm_resolver_free(&work->resolver);
-    pm_pipeline_free(&work->pipeline);
+        rc = pm_round_work(round, err);
+    if (rc == 0 && load->input->work == PM_LOADING && !load->ledger.counts.was_stopped &&
+        !load->cluster)
+        rc = pm_history_note(round, err);
     return rc;
 }
 
 static int run_round(pm_load_state *load, pm_store *store, pm_error *err)
 {
-    round_work work = {0};
-    int rc = pm_round_begin(&work.round, load, store, err);
-    if (rc == 0 && pm_round_size(&work.round) > 0)
-        rc = run_jobs(&work, err);
-    if (rc == 0 && (pm_round_size(&work.round) > 0 || work.round.classes_changed))
-        rc = pm_round_commit(&work.round, err);
-    pm_round_end(&work.round);
+    pm_round round;
+    int rc = pm_round_begin(&round, load, store, err);
+    if (rc == 0 && pm_round_size(&round) > 0)
+        rc = run_jobs(&round, err);
+    if (rc == 0 && (pm_round_size(&round) > 0 || round.classes_changed))
+        rc = pm_round_commit(&round, err);
+    pm_round_end(&round);
     return rc;
 }
 
@@ -102,6 +46,27 @@ static int refuse_format(const char *name, pm_error *err)
                  pm_buffer_string(&known));
     pm_buffer_free(&known);
     return PM_EINVAL;
+}
+
+/* A source must be there for some rank, and a file of edits for rank 0. */
+static int check_sources(const pm_load_state *load, pm_error *err)
+{
+    pm_buffer seen = {0};
+    const char *const *sources = load->walk.arguments;
+    bool looks = load->input->work == PM_LOADING || pm_cluster_leads(load->cluster);
+    for (size_t i = 0; i < load->walk.count; i++)
+        PM_PUSH(uint64_t, &seen,
+                looks &&
+                    (strcmp(sources[i], PM_STANDARD_INPUT) == 0 || access(sources[i], F_OK) == 0));
+    int rc = seen.failed
+                 ? pm_fail_memory(err)
+                 : pm_cluster_sum(PM_ITEMS(uint64_t, &seen), load->walk.count, load->cluster, err);
+    for (size_t i = 0; rc == 0 && i < load->walk.count; i++) {
+        if (!PM_ITEMS(uint64_t, &seen)[i] && access(sources[i], F_OK) < 0)
+            rc = pm_fail_system(err, sources[i], "open");
+    }
+    pm_buffer_free(&seen);
+    return rc;
 }
 
 static int check_request(const pm_load_state *load, pm_error *err)
@@ -121,12 +86,7 @@ static int check_request(const pm_load_state *load, pm_error *err)
     if (options->class_code && (!pm_is_utf8(options->class_code, strlen(options->class_code)) ||
                                 pm_slice_trim(pm_slice_of(options->class_code)).size == 0))
         return pm_fail(err, PM_EINVAL, "the code of the class is empty, or not UTF-8");
-    for (size_t i = 0; i < load->walk.count; i++) {
-        const char *source = load->walk.arguments[i];
-        if (strcmp(source, PM_STANDARD_INPUT) != 0 && access(source, F_OK) < 0)
-            return pm_fail_system(err, source, "open");
-    }
-    return 0;
+    return check_sources(load, err);
 }
 
 /* Covers every option that changes what a file's records become. */
@@ -158,12 +118,15 @@ static pm_load_state plan_load(const pm_load_input *input, const pm_load_options
         .started = pm_now(),
         .walk = {.arguments = input->sources, .count = input->sources ? input->count : 0},
         .ledger = {.mutex = PTHREAD_MUTEX_INITIALIZER},
+        .unheard = {.mutex = PTHREAD_MUTEX_INITIALIZER},
     };
 }
 
-int pm_load_check_request(const pm_load_input *input, const pm_load_options *options, pm_error *err)
+int pm_load_check_request(const pm_load_input *input, const pm_load_options *options,
+                          pm_cluster *cluster, pm_error *err)
 {
     pm_load_state load = plan_load(input, options);
+    load.cluster = cluster;
     return check_request(&load, err);
 }
 
@@ -178,6 +141,8 @@ static int begin_load(pm_load_state *load, pm_buffer *key, pm_error *err)
 static void end_load(pm_load_state *load, pm_buffer *key)
 {
     pm_ledger_free(&load->ledger);
+    pm_ledger_free(&load->unheard);
+    pm_census_free(&load->census);
     pm_walk_free(&load->walk);
     PM_FREE_BUFFERS(key, &load->files_met, &load->claimed);
 }
@@ -188,8 +153,11 @@ int pm_load_run(pm_load_report **out, pm_store *store, const pm_load_input *inpu
     uint64_t shortages = pm_buffer_shortages();
     pm_load_state load = plan_load(input, options);
     load.reading.scratch = pm_store_home(store)->scratch;
+    load.cluster = pm_store_home(store)->cluster;
     pm_buffer key = {0};
     int rc = begin_load(&load, &key, err);
+    if (rc == 0 && load.cluster && input->work == PM_LOADING)
+        rc = pm_census_take(&load.census, store, input->sources, input->count, err);
     if (sched_getaffinity(0, sizeof load.cpus, &load.cpus) == 0)
         load.reading.cpus = &load.cpus;
     int *was_stopped = &load.ledger.counts.was_stopped;
@@ -198,6 +166,8 @@ int pm_load_run(pm_load_report **out, pm_store *store, const pm_load_input *inpu
     if (rc == 0 && input->work == PM_LOADING && input->sources && load.first_source > 1 &&
         !*was_stopped)
         rc = pm_review_absent(&load, store, err);
+    if (rc == 0 && load.cluster)
+        rc = pm_ledger_gather(&load.ledger, load.cluster, err);
 
     load.ledger.counts.seconds = pm_now() - load.started;
     if (pm_buffer_shortages() != shortages)

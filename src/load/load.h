@@ -15,8 +15,8 @@ typedef struct {
     size_t count;
     const pm_class
         *new_class;         /* added in one commit with all the sources, which are filed under it */
-    const char *distribute; /* for a rebalance; NULL, and 0 partitions: as before */
-    unsigned partitions;
+    const char *distribute; /* for a rebalance; NULL, and 0 for the next two: as before */
+    unsigned partitions, ranks;
     unsigned stride; /* above 1, only every so many shards are read: a trial for a forecast */
 
     /* For experiments: another transport than rings, and processors that work only in turn. */
@@ -27,7 +27,7 @@ typedef struct {
 
 /* Fails as the load would at its start: for an option that cannot be used, or a missing source. */
 int pm_load_check_request(const pm_load_input *input, const pm_load_options *options,
-                          pm_error *err);
+                          pm_cluster *cluster, pm_error *err);
 
 /* `options` is complete, with its number of threads filled in. The report is for free(). A failure
  * may come after some commits. */

@@ -1,47 +1,23 @@
 #include "load/moves.h"
 
-#include "index/catalog.h"
 #include "input/readers.h"
-
-#include <ctype.h>
-#include <errno.h>
-#include <stdlib.h>
+#include "load/whereabouts.h"
 
 enum { TAIL_SIZE = 40, HASH_DIGITS = 16, NEIGHBOURS = 64 };
+
+/* With neither, the record has been deleted. */
+typedef struct {
+    pm_address address;
+    const uint8_t *described; /* in a cluster, in place of that: see describe() */
+} whereabouts;
 
 /* A record of the library, or a deleted one, whose id was made from its path. */
 typedef struct {
     uint64_t key;            /* the hash of its content, without what comes from the path */
     uint8_t tail[TAIL_SIZE]; /* the end of the path, backwards */
     uint64_t source, content_hash;
-    pm_address address;
+    whereabouts where;
 } candidate;
-
-static bool is_absent(const char *path)
-{
-    struct stat status;
-    return lstat(path, &status) < 0 && (errno == ENOENT || errno == ENOTDIR);
-}
-
-/* A name has %XX for each byte of the path that is not UTF-8. */
-bool pm_path_is_gone(pm_slice name)
-{
-    pm_buffer paths[2] = {0};
-    pm_write_bytes(&paths[0], name);
-    for (size_t at = 0; at < name.size; at++) {
-        const char *rest = (const char *)name.data + at;
-        bool is_escape = at + 2 < name.size && *rest == '%' && rest[1] >= '8' &&
-                         isxdigit(name.data[at + 1]) && isxdigit(name.data[at + 2]);
-        PM_PUSH(char, &paths[1],
-                (char)(is_escape ? strtol((char[]){rest[1], rest[2], 0}, NULL, 16) : *rest));
-        at += is_escape ? 2 : 0;
-    }
-    bool is_gone = is_absent(pm_buffer_string(&paths[0])) &&
-                   (paths[1].size == name.size || is_absent(pm_buffer_string(&paths[1]))) &&
-                   !paths[0].failed && !paths[1].failed;
-    PM_FREE_BUFFERS(&paths[0], &paths[1]);
-    return is_gone;
-}
 
 /* Should a file that is gone come back unchanged, it has to be read again. */
 static int look_for_source(pm_moves *moves, uint64_t source, pm_error *err)
@@ -52,7 +28,7 @@ static int look_for_source(pm_moves *moves, uint64_t source, pm_error *err)
     int rc = pm_catalog_source_name(&name, transaction->base->store, source, err);
     if (rc > 0)
         rc = pm_catalog_find_source(&state, transaction->base->store, pm_buffer_slice(&name), err);
-    if (rc > 0 && (rc = pm_path_is_gone(pm_buffer_slice(&name)))) {
+    if (rc > 0 && (rc = pm_source_is_gone(moves->gone, source, pm_buffer_slice(&name)))) {
         state.settled = false;
         pthread_mutex_lock(&transaction->mutex);
         pm_catalog_put_source(&transaction->changes, pm_buffer_slice(&name), &state);
@@ -79,11 +55,11 @@ int pm_moves_source_is_gone(pm_moves *moves, uint64_t source, pm_error *err)
 
 /* Returns how many ways there are to know it: a whole file's title may be its own, or its name. */
 static size_t candidates_of(candidate ways[2], pm_slice id, uint64_t source, uint64_t content_hash,
-                            pm_address address)
+                            whereabouts where)
 {
     bool is_row = id.size > HASH_DIGITS && id.data[id.size - HASH_DIGITS - 1] == '#';
     id.size -= is_row ? HASH_DIGITS + 1 : 0;
-    ways[0] = (candidate){content_hash, {0}, source, content_hash, address};
+    ways[0] = (candidate){content_hash, {0}, source, content_hash, where};
     for (size_t i = 0; i < PM_MIN(id.size, TAIL_SIZE); i++)
         ways[0].tail[i] = id.data[id.size - 1 - i];
     if (is_row)
@@ -94,10 +70,10 @@ static size_t candidates_of(candidate ways[2], pm_slice id, uint64_t source, uin
 }
 
 static void add_candidates(pm_moves *moves, pm_slice id, uint64_t source, uint64_t content_hash,
-                           pm_address address)
+                           whereabouts where)
 {
     candidate ways[2];
-    size_t count = candidates_of(ways, id, source, content_hash, address);
+    size_t count = candidates_of(ways, id, source, content_hash, where);
     pm_buffer_append(&moves->candidates, ways, count * sizeof *ways);
 }
 
@@ -108,6 +84,18 @@ static int by_key_and_tail(const void *a, const void *b)
     int order = left->key != right->key ? PM_COMPARE(left->key, right->key)
                                         : memcmp(left->tail, right->tail, TAIL_SIZE);
     return order ? order : PM_COMPARE(left->source, right->source);
+}
+
+/* A record whose file is gone may turn up on any rank, so all are told what it would inherit. */
+static void describe(pm_moves *moves, pm_segment *segment, const pm_row *row)
+{
+    pm_buffer body = {0};
+    if (row->head.flags & PM_RECORD_EDITED)
+        pm_snapshot_read_body(&body, moves->transaction->base, segment, row->body);
+    pm_write_head(&moves->described, &row->head);
+    pm_write_sized(&moves->described, pm_buffer_slice(&body));
+    moves->described.failed |= body.failed;
+    pm_buffer_free(&body);
 }
 
 static void list_segment(pm_moves *moves, pm_segment *segment)
@@ -121,26 +109,47 @@ static void list_segment(pm_moves *moves, pm_segment *segment)
         if (source >= moves->first_new_source || !may_have_path ||
             !pm_segment_is_live(segment, doc) || !pm_strings_seek(&rows.ids, doc))
             continue;
-        add_candidates(moves, rows.ids.text, source,
-                       pm_numbers_at(&rows.numbers[PM_ROW_CONTENT_HASH], doc),
-                       (pm_address){segment, doc});
+        if (!moves->gone) {
+            add_candidates(moves, rows.ids.text, source,
+                           pm_numbers_at(&rows.numbers[PM_ROW_CONTENT_HASH], doc),
+                           (whereabouts){.address = {segment, doc}});
+        } else if (pm_source_is_gone(moves->gone, source, pm_slice_of(NULL))) {
+            pm_row row = pm_row_read(&rows, doc);
+            describe(moves, segment, &row);
+        }
     }
 }
 
 static void list_tombstone(void *context, pm_slice id, pm_tombstone tombstone)
 {
-    add_candidates(context, id, tombstone.source, tombstone.content_hash, (pm_address){0});
+    add_candidates(context, id, tombstone.source, tombstone.content_hash, (whereabouts){0});
 }
 
-static int list_candidates(pm_moves *moves, pm_error *err)
+static int list_described(pm_moves *moves, pm_error *err)
+{
+    int rc = pm_cluster_share(&moves->described, moves->transaction->base->cluster, err);
+    for (pm_reader in = pm_reader_of(pm_buffer_slice(&moves->described));
+         rc == 0 && pm_reader_more(&in);) {
+        whereabouts where = {.described = in.at};
+        pm_record_head head = pm_read_head(&in);
+        pm_read_sized(&in);
+        add_candidates(moves, head.id, head.source, head.content_hash, where);
+    }
+    return rc;
+}
+
+int pm_moves_list(pm_moves *moves, pm_error *err)
 {
     const pm_snapshot *library = moves->transaction->base;
     int rc = 0;
     pthread_mutex_lock(&moves->mutex);
     if (!moves->is_listed) {
-        for (size_t i = 0; i < pm_snapshot_size(library); i++)
+        bool may_have_any = !moves->gone || pm_interner_count(moves->gone) > 0;
+        for (size_t i = 0; may_have_any && i < pm_snapshot_size(library); i++)
             list_segment(moves, pm_snapshot_segment(library, i));
-        rc = pm_catalog_scan_tombstones(library->store, list_tombstone, moves, err);
+        rc = list_described(moves, err);
+        if (rc == 0 && may_have_any)
+            rc = pm_catalog_scan_tombstones(library->store, list_tombstone, moves, err);
         pm_buffer_sort(&moves->candidates, sizeof(candidate), by_key_and_tail);
         moves->is_listed = true;
     }
@@ -156,7 +165,26 @@ static size_t likeness(const candidate *a, const candidate *b)
     return same;
 }
 
-static int find_likest(pm_address *out, pm_moves *moves, candidate sought, pm_error *err)
+pm_former pm_former_at(pm_address record)
+{
+    const pm_rows *rows = &record.segment->rows;
+    return (pm_former){record, true,
+                       pm_rows_number(rows, PM_ROW_FLAGS, record.doc) & PM_RECORD_EDITED,
+                       .filed_under = pm_rows_number(rows, PM_ROW_FILED_UNDER, record.doc)};
+}
+
+static pm_former former_of(const pm_moves *moves, whereabouts where)
+{
+    if (!where.described)
+        return where.address.segment ? pm_former_at(where.address) : (pm_former){0};
+    pm_slice all = pm_buffer_slice(&moves->described);
+    pm_reader in = pm_reader_of(pm_slice_from(all, (size_t)(where.described - all.data)));
+    pm_record_head head = pm_read_head(&in);
+    return (pm_former){
+        {0}, true, head.flags & PM_RECORD_EDITED, head.filed_under, head.id, pm_read_sized(&in)};
+}
+
+static int find_likest(pm_former *out, pm_moves *moves, candidate sought, pm_error *err)
 {
     const candidate *all = PM_ITEMS(candidate, &moves->candidates);
     size_t count = PM_COUNT(candidate, &moves->candidates);
@@ -177,30 +205,34 @@ static int find_likest(pm_address *out, pm_moves *moves, candidate sought, pm_er
             (rc = pm_moves_source_is_gone(moves, all[index].source, err)) > 0)
             best = &all[index];
     }
-    *out = best ? best->address : (pm_address){0};
+    *out = former_of(moves, best ? best->where : (whereabouts){0});
     return rc < 0 ? rc : best != NULL;
 }
 
-int pm_moves_find_former(pm_address *out, pm_moves *moves, const pm_record_head *head,
-                         pm_error *err)
+int pm_moves_find_former(pm_former *out, pm_moves *moves, const pm_record_head *head, pm_error *err)
 {
-    int rc = moves->is_listed ? 0 : list_candidates(moves, err);
+    int rc = moves->is_listed ? 0 : pm_moves_list(moves, err);
     if (rc < 0 || moves->candidates.failed)
         return rc < 0 ? rc : pm_fail_memory(err);
     if (moves->candidates.size == 0)
         return 0;
     candidate ways[2];
-    size_t count = candidates_of(ways, head->id, 0, head->content_hash, (pm_address){0});
+    size_t count = candidates_of(ways, head->id, 0, head->content_hash, (whereabouts){0});
     for (size_t i = 0; rc == 0 && i < count; i++)
         rc = find_likest(out, moves, ways[i], err);
     return rc;
 }
 
-void pm_moves_note(pm_moves *moves, const pm_record_head *head, pm_address former)
+void pm_moves_note(pm_moves *moves, const pm_record_head *head, const pm_former *former)
 {
+    pm_strings ids;
+    if (former->address.segment) {
+        pm_strings_open(&ids, &former->address.segment->rows.ids);
+        pm_strings_seek(&ids, former->address.doc);
+    }
     pthread_mutex_lock(&moves->mutex);
     pm_write_head(&moves->made, head);
-    pm_buffer_append(&moves->made, &former, sizeof former);
+    pm_write_sized(&moves->made, former->address.segment ? ids.text : former->id);
     pthread_mutex_unlock(&moves->mutex);
 }
 
@@ -222,24 +254,31 @@ static bool has_won(const pm_transaction *transaction, const pm_record_head *hea
 
 int pm_moves_settle(uint64_t *count, pm_moves *moves, pm_error *err)
 {
-    *count = 0;
-    if (moves->made.failed)
-        return pm_fail_memory(err);
-    for (pm_reader in = pm_reader_of(pm_buffer_slice(&moves->made)); pm_reader_more(&in);) {
+    const pm_snapshot *library = moves->transaction->base;
+    pm_buffer ids = {.failed = moves->made.failed};
+    for (pm_reader in = pm_reader_of(pm_buffer_slice(&moves->made));
+         !ids.failed && pm_reader_more(&in);) {
         pm_record_head head = pm_read_head(&in);
-        pm_address former;
-        memcpy(&former, pm_read_bytes(&in, sizeof former).data, sizeof former);
-        if (pm_segment_is_live(former.segment, former.doc) && has_won(moves->transaction, &head)) {
+        pm_slice former = pm_read_sized(&in);
+        if (has_won(moves->transaction, &head))
+            pm_write_sized(&ids, former);
+    }
+    int rc = pm_cluster_share(&ids, library->cluster, err);
+    *count = 0;
+    for (pm_reader in = pm_reader_of(pm_buffer_slice(&ids)); rc == 0 && pm_reader_more(&in);) {
+        pm_address former = pm_snapshot_find_id(library, pm_read_sized(&in));
+        if (former.segment) {
             pm_segment_delete(former.segment, former.doc);
             ++*count;
         }
     }
-    return 0;
+    pm_buffer_free(&ids);
+    return rc;
 }
 
 void pm_moves_free(pm_moves *moves)
 {
     pm_interner_free(&moves->sources);
-    PM_FREE_BUFFERS(&moves->are_gone, &moves->candidates, &moves->made);
+    PM_FREE_BUFFERS(&moves->are_gone, &moves->candidates, &moves->described, &moves->made);
     pthread_mutex_destroy(&moves->mutex);
 }

@@ -1,6 +1,5 @@
 #include "load/pipeline.h"
 
-#include "load/collector.h"
 #include "load/progress.h"
 
 #include <stdlib.h>
@@ -14,7 +13,10 @@
  * the same pace, so those that are this full write theirs at the same time. */
 #define EARLY_FLUSH 0.6
 
-enum { LANES_SHARE = 16, PARSERS_SHARE = 8 }; /* of the memory */
+/* A rank that is kept waiting for so long takes it that another is writing a segment. */
+#define STALLED_SECONDS 10e-3
+
+enum { LANES_SHARE = 16, MAIL_SHARE = 16, PARSERS_SHARE = 8 }; /* of the memory */
 
 typedef struct {
     pm_pipeline *pipeline;
@@ -34,16 +36,17 @@ static size_t memory_budget(const pm_round *round)
     const pm_load_options *options = round->load->options;
     if (options->memory)
         return options->memory;
+    const pm_manifest *manifest = &round->transaction.base->manifest;
     size_t threads = options->threads;
     size_t wanted = 0;
     for (size_t i = 0; i < pm_round_size(round); i++) {
         const pm_source *source = &pm_round_job(round, i)->source;
         wanted += source->kind == PM_SOURCE_FILE && round->load->input->work == PM_LOADING
-                      ? source->stamp.size / 100 * PERCENT_OF_INPUT
+                      ? source->stamp.size / 100 * PERCENT_OF_INPUT / manifest->ranks
                       : threads * PM_MOST_MEMORY_PER_THREAD;
     }
-    size_t least =
-        PM_MAX(threads, round->transaction.base->manifest.partitions) * PM_LEAST_MEMORY_PER_THREAD;
+    size_t least = PM_MAX(threads, pm_partitions_of_rank(manifest, manifest->rank)) *
+                   PM_LEAST_MEMORY_PER_THREAD;
     return PM_CLAMP(wanted, least, threads * PM_MOST_MEMORY_PER_THREAD);
 }
 
@@ -63,10 +66,40 @@ static bool is_tiny(const pm_round *round)
            !load->options->collectors;
 }
 
+static int open_office(pm_pipeline *pipeline, size_t memory, pm_error *err)
+{
+    pm_cluster *cluster = pipeline->coordinator.round->transaction.base->cluster;
+    if (!cluster)
+        return 0;
+    size_t window = PM_CLAMP(memory / (cluster->size - 1), 128 * PM_KIB, 8 * PM_MIB);
+    pipeline->office.parcel_size =
+        PM_CLAMP(window / 4 / pipeline->collectors, 16 * PM_KIB, 192 * PM_KIB);
+    return pm_mail_open(&pipeline->office.mail, cluster, window, err);
+}
+
+static bool open_processors(pm_pipeline *pipeline, pm_transaction *transaction)
+{
+    const pm_manifest *manifest = &transaction->base->manifest;
+    bool ready = pipeline->transport && pipeline->processors;
+    for (; ready && pipeline->partitions < manifest->partitions; pipeline->partitions++) {
+        pm_processor *processor = &pipeline->processors[pipeline->partitions];
+        if (pm_rank_of_partition(manifest, pipeline->partitions) != manifest->rank) {
+            *processor = (pm_processor){.finished = true};
+            pipeline->partitions_done++;
+            continue;
+        }
+        pm_workplace place = pm_transaction_workplace(
+            transaction, pipeline->partitions, pipeline->index_memory / pipeline->own_partitions);
+        ready = pm_processor_init(processor, transaction, pipeline->transport, &place);
+    }
+    return ready;
+}
+
 int pm_pipeline_init(pm_pipeline *pipeline, pm_round *round, pm_error *err)
 {
     const pm_load_options *options = round->load->options;
-    unsigned partitions = (unsigned)round->transaction.base->manifest.partitions;
+    const pm_manifest *manifest = &round->transaction.base->manifest;
+    unsigned partitions = PM_MAX(pm_partitions_of_rank(manifest, manifest->rank), 1);
     const pm_load_input *input = round->load->input;
     unsigned threads = is_tiny(round) ? 1 : options->threads;
     unsigned collectors = options->collectors ? options->collectors : threads;
@@ -77,32 +110,28 @@ int pm_pipeline_init(pm_pipeline *pipeline, pm_round *round, pm_error *err)
     size_t lane_size = PM_MIN(memory / LANES_SHARE / lanes / 2, 3 * PM_SHARD_SIZE / partitions);
     size_t batch_size = PM_CLAMP(lane_size / 8, 4 * PM_KIB, 48 * PM_KIB);
     size_t depth = PM_MAX(lane_size / batch_size, 2);
-    size_t overhead = PROGRAM_MEMORY + partitions * WRITERS_MEMORY + collectors * COLLECTOR_MEMORY +
-                      2 * lanes * depth * batch_size +
+    size_t mail_memory = round->transaction.base->cluster ? memory / MAIL_SHARE : 0;
+    size_t overhead = PROGRAM_MEMORY + mail_memory + partitions * WRITERS_MEMORY +
+                      collectors * COLLECTOR_MEMORY + 2 * lanes * depth * batch_size +
                       PM_MIN(collectors * PARSER_MEMORY, options->memory / PARSERS_SHARE);
     *pipeline = (pm_pipeline){
         .coordinator = {round, PTHREAD_MUTEX_INITIALIZER,
                         .accounts_mutex = PTHREAD_MUTEX_INITIALIZER},
         .transport = (input->open_transport ? input->open_transport : pm_rings_open)(
-            collectors, partitions, (unsigned)depth),
-        .processors = aligned_alloc(PM_CACHE_LINE, partitions * sizeof(pm_processor)),
+            collectors, (unsigned)manifest->partitions, (unsigned)depth),
+        .processors = aligned_alloc(PM_CACHE_LINE, manifest->partitions * sizeof(pm_processor)),
+        .own_partitions = partitions,
         .threads = threads,
         .collectors = collectors,
         .batch_size = batch_size,
         .index_memory =
             PM_MAX(memory - PM_MIN(overhead, memory), partitions * LEAST_PARTITION_MEMORY),
     };
-    bool ready = pipeline->transport && pipeline->processors;
-    for (; ready && pipeline->partitions < partitions; pipeline->partitions++) {
-        pm_workplace place = pm_transaction_workplace(&round->transaction, pipeline->partitions,
-                                                      pipeline->index_memory / partitions);
-        ready = pm_processor_init(&pipeline->processors[place.partition], &round->transaction,
-                                  pipeline->transport, &place);
-    }
-    return ready ? 0 : pm_fail_memory(err);
+    return open_processors(pipeline, &round->transaction) ? open_office(pipeline, mail_memory, err)
+                                                          : pm_fail_memory(err);
 }
 
-void pm_pipeline_free(pm_pipeline *pipeline)
+int pm_pipeline_close(pm_pipeline *pipeline, int rc, pm_error *err)
 {
     for (unsigned i = 0; i < pipeline->partitions; i++)
         pm_processor_free(&pipeline->processors[i]);
@@ -110,6 +139,7 @@ void pm_pipeline_free(pm_pipeline *pipeline)
     if (pipeline->transport)
         pipeline->transport->close(pipeline->transport);
     pm_coordinator_free(&pipeline->coordinator);
+    return pipeline->office.mail.cluster ? pm_mail_close(&pipeline->office.mail, rc, err) : rc;
 }
 
 static int report_progress(worker *w, pm_error *err)
@@ -208,6 +238,20 @@ static int make_room(void *context, unsigned partition, pm_error *err)
     return PM_MIN(rc, 0);
 }
 
+/* Other ranks cannot wake this one, so it looks now and then. */
+static int await_mail(void *context, double since, pm_error *err)
+{
+    worker *w = context;
+    if (pm_team_failed(w->member->team))
+        return pm_fail(err, PM_ECANCELED, "another thread has failed");
+    int rc = visit(w, 0, w->stride > 0, drain, err);
+    if (rc == 0 && pm_now() - since > STALLED_SECONDS)
+        rc = visit(w, 0, w->stride > 0, flush_early, err);
+    if (rc == 0)
+        pm_cluster_pause(since);
+    return rc < 0 ? rc : report_progress(w, err);
+}
+
 static void batch_sent(void *context)
 {
     const worker *w = context;
@@ -247,15 +291,19 @@ void pm_pipeline_work(pm_pipeline *pipeline, const pm_member *member)
     worker w = {.pipeline = pipeline, .member = member};
     w.collector = (pm_collector){.coordinator = &pipeline->coordinator,
                                  .transport = pipeline->transport,
+                                 .office = pipeline->office.mail.cluster ? &pipeline->office : NULL,
                                  .number = member->number,
                                  .batch_size = pipeline->batch_size,
                                  .make_room = make_room,
                                  .sent = batch_sent,
+                                 .await_mail = await_mail,
                                  .context = &w};
     assign_roles(&w);
+    w.collector.collectors = w.collectors;
     for (;;) {
         w.ticket = pm_team_ticket(member->team);
-        if (pm_team_failed(member->team) || pipeline->partitions_done == pipeline->partitions)
+        if (pm_team_failed(member->team) ||
+            (pipeline->partitions_done == pipeline->partitions && !w.collects))
             break;
         pm_error error;
         if (step(&w, &error) < 0)

@@ -7,15 +7,16 @@
 #ifndef PM_LOAD_PIPELINE_H
 #define PM_LOAD_PIPELINE_H
 
-#include "load/coordinator.h"
+#include "load/collector.h"
 #include "load/processor.h"
 #include "team/team.h"
 
 typedef struct {
     pm_coordinator coordinator;
     pm_transport *transport;
-    pm_processor *processors;
-    unsigned partitions;
+    pm_post_office office;
+    pm_processor *processors; /* by partition; those of other ranks are finished from the start */
+    unsigned partitions, own_partitions;
     unsigned threads, collectors; /* as asked for */
     size_t batch_size;
     size_t index_memory; /* what the budget leaves for indexing and merging */
@@ -24,9 +25,10 @@ typedef struct {
     atomic_uint collectors_done, partitions_done;
 } pm_pipeline;
 
-/* Call pm_pipeline_free() whatever the result. */
+/* These two are steps of the cluster. Call the second whatever the result of the first, with that
+ * of the work. */
 int pm_pipeline_init(pm_pipeline *pipeline, pm_round *round, pm_error *err);
-void pm_pipeline_free(pm_pipeline *pipeline);
+int pm_pipeline_close(pm_pipeline *pipeline, int rc, pm_error *err);
 
 /* Every member of the team calls this. A failure goes to the team. */
 void pm_pipeline_work(pm_pipeline *pipeline, const pm_member *member);

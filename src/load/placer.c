@@ -30,8 +30,8 @@ pm_slice pm_placer_key(pm_placer *placer, const pm_draft *draft, pm_slice id, un
     return pm_buffer_slice(&placer->key);
 }
 
-unsigned pm_placer_choose(pm_placer *placer, const pm_draft *draft, pm_slice id,
-                          uint32_t filed_under)
+static unsigned ask_strategy(pm_placer *placer, const pm_draft *draft, pm_slice id,
+                             uint32_t filed_under)
 {
     const pm_placement *placement = placement_of(placer);
     const pm_class_tree *classes = &placer->round->classes;
@@ -49,6 +49,19 @@ unsigned pm_placer_choose(pm_placer *placer, const pm_draft *draft, pm_slice id,
         spot.owner = number != PM_NO_CLASS ? pm_class_at(classes, number)->owner : PM_NO_OWNER;
     }
     return placement->strategy->owner(placement, &spot);
+}
+
+/* The parts of a document are searched and deleted together, so they stay on one rank. */
+unsigned pm_placer_choose(pm_placer *placer, const pm_draft *draft, const pm_record_head *head,
+                          uint32_t filed_under)
+{
+    const pm_manifest *manifest = &placer->round->transaction.base->manifest;
+    unsigned partition = ask_strategy(placer, draft, head->id, filed_under);
+    if (!(head->flags & (PM_RECORD_FIRST_PART | PM_RECORD_LATER_PART)))
+        return partition;
+    pm_slice first = head->flags & PM_RECORD_LATER_PART ? pm_first_part_id(head->id) : head->id;
+    unsigned home = pm_place_by_hash(pm_id_hash(first), (unsigned)manifest->partitions);
+    return pm_partition_within(manifest, pm_rank_of_partition(manifest, home), partition);
 }
 
 void pm_placer_free(pm_placer *placer)

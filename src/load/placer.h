@@ -13,7 +13,7 @@ typedef struct {
 } pm_placer;
 
 /* `filed_under` is a class that the record's source was given, or PM_NO_CLASS. */
-unsigned pm_placer_choose(pm_placer *placer, const pm_draft *draft, pm_slice id,
+unsigned pm_placer_choose(pm_placer *placer, const pm_draft *draft, const pm_record_head *head,
                           uint32_t filed_under);
 
 /* The key of a placed field; empty if the record has none. Valid until the next call. */

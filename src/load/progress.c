@@ -46,6 +46,11 @@ int pm_report_progress(pm_pipeline *pipeline, pm_error *err)
                             seconds,
                             0,
                             -1};
+    if (load->bytes_dealt > 0) { /* the other ranks are taken to have come as far */
+        double scale = (double)load->bytes_found / (double)load->bytes_dealt;
+        progress.bytes = (uint64_t)(scale * (double)progress.bytes);
+        progress.records = (uint64_t)(scale * (double)progress.records);
+    }
     if (progress.total_bytes > 0) {
         /* Within a round it never goes back. */
         double share = share_done(pipeline, (double)progress.bytes);

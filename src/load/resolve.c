@@ -53,7 +53,8 @@ static bool may_be_known(range_join *join, uint64_t hash)
     return known;
 }
 
-/* Deletes the record of the next entry, if its document has been refused. */
+/* Deletes the record of the next entry, if its document has been refused. One that has gone to
+ * another rank is deleted already. */
 static bool withdraws(const range_join *join, const walk *w)
 {
     const pm_round *round = join->resolver->round;
@@ -61,7 +62,8 @@ static bool withdraws(const range_join *join, const walk *w)
         return false;
     uint32_t doc = pm_segment_directory_doc(w->segment, (uint32_t)w->entry);
     pm_order order = pm_rows_order(&w->segment->rows, doc);
-    if (!pm_shard_of(&pm_round_job_of(round, order)->shards, order.place)->is_withdrawn)
+    if (pm_segment_is_live(w->segment, doc) &&
+        !pm_shard_of(&pm_round_job_of(round, order)->shards, order.place)->is_withdrawn)
         return false;
     pm_segment_delete(w->segment, doc);
     return true;

@@ -33,6 +33,9 @@ int pm_resolve_range(void *resolver, unsigned range, pm_error *err);
 int pm_count_vanished(void *resolver, unsigned segment, pm_error *err);
 int pm_settle_vanished(void *resolver, unsigned segment, pm_error *err);
 
+/* A step of the cluster, between the last two. */
+int pm_resolver_share_counts(pm_resolver *resolver, pm_error *err);
+
 /* Notes that a record of the library has been met again in its own source. */
 void pm_resolver_note_held(pm_resolver *resolver, pm_address record, pm_job *job);
 

@@ -1,5 +1,7 @@
 #include "load/round.h"
 
+#include "load/dealing.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,6 +22,7 @@ static void note_met(pm_load_state *load, uint64_t source)
 static int add_job(pm_round *round, pm_job *job, pm_error *err)
 {
     pm_load_state *load = round->load;
+    job->readers = 1;
     job->sequence = load->sources_met;
     job->reading = round->transaction.base->manifest.next_reading++;
     job->state = (pm_source_state){.source = job->read_before ? job->state.source : job->reading,
@@ -66,8 +69,8 @@ static int consider_file(pm_round *round, pm_job *job, pm_interner *names, pm_er
     if (!found || !pm_load_can_skip(load, &job->source, &job->state, round->filed_under))
         return add_job(round, job, err);
     note_met(load, job->state.source);
-    load->ledger.counts.files_unchanged++;
-    load->ledger.counts.unchanged += job->state.records;
+    pm_load_common_ledger(load)->counts.files_unchanged++;
+    pm_load_common_ledger(load)->counts.unchanged += job->state.records;
     return 0;
 }
 
@@ -76,16 +79,18 @@ static int consider_next(pm_round *round, pm_interner *names, pm_error *err)
     pm_load_state *load = round->load;
     pm_job job = {0};
     pm_error why;
-    int rc = pm_walk_next(&job.source, &load->walk, &why);
+    pm_ledger *ledger = pm_load_common_ledger(load);
+    int rc = load->cluster ? pm_census_next(&job.source, &job.holders, &load->census, &why)
+                           : pm_walk_next(&job.source, &load->walk, &why);
     pm_subject subject = {.source = job.source.name, .sequence = ++load->sources_met};
     load->ended = rc == 0;
     if (rc < 0) {
         pm_error_forward(err, &why);
     } else if (rc > 0 && job.source.kind == PM_SOURCE_SKIPPED) {
-        load->ledger.counts.files_skipped++;
-        pm_ledger_note(&load->ledger, &subject, why.message);
+        ledger->counts.files_skipped++;
+        pm_ledger_note(ledger, &subject, why.message);
     } else if (rc > 0 && job.source.kind == PM_SOURCE_UNREADABLE) {
-        pm_ledger_reject(&load->ledger, &subject, why.message);
+        pm_ledger_reject(ledger, &subject, why.message);
     } else if (rc > 0) {
         rc = job.source.kind == PM_SOURCE_FILE ? consider_file(round, &job, names, err)
                                                : add_job(round, &job, err);
@@ -101,12 +106,14 @@ static int take_one_job(pm_round *round, pm_error *err)
     pm_job job = {.source.kind = PM_SOURCE_MEMORY};
     pm_error why;
     load->ended = true;
-    int rc = load->input->sources ? pm_walk_next(&job.source, &load->walk, &why) : 0;
-    if (rc < 0 || (!load->input->sources && !(job.source.name = strdup("memory"))))
+    bool has_file = load->input->sources && pm_cluster_leads(load->cluster);
+    const char *name = load->input->sources ? *load->input->sources : "memory";
+    int rc = has_file ? pm_walk_next(&job.source, &load->walk, &why) : 0;
+    if (rc < 0 || (!has_file && !(job.source.name = strdup(name))))
         rc = pm_fail_memory(err);
-    else if (load->input->sources && (load->walk.folders.size > 0 || !job.source.name ||
-                                      job.source.kind > PM_SOURCE_MEMORY))
-        rc = pm_fail(err, PM_EINVAL, "%s: not a file that can be read", *load->input->sources);
+    else if (has_file && (load->walk.folders.size > 0 || !job.source.name ||
+                          job.source.kind > PM_SOURCE_MEMORY))
+        rc = pm_fail(err, PM_EINVAL, "%s: not a file that can be read", name);
     else
         rc = add_job(round, &job, err);
     pm_source_free(&job.source);
@@ -142,11 +149,12 @@ int pm_round_begin(pm_round *round, pm_load_state *load, pm_store *store, pm_err
 {
     const pm_load_input *input = load->input;
     *round = (pm_round){load, .started = pm_now(), .bytes_before = load->bytes_found,
-                        .moves = {&round->transaction, .mutex = PTHREAD_MUTEX_INITIALIZER}};
+                        .moves = {&round->transaction, .gone = pm_load_gone_sources(load),
+                                  .mutex = PTHREAD_MUTEX_INITIALIZER}};
     int rc = pm_transaction_begin(&round->transaction, store, err);
     if (rc == 0 && input->work == PM_REBALANCING)
         rc = pm_transaction_redistribute(&round->transaction, input->distribute, input->partitions,
-                                         err);
+                                         input->ranks, err);
     if (rc < 0 || (rc = pm_round_prepare_class(round, err)) < 0)
         return rc;
     load->first_source =
@@ -154,6 +162,10 @@ int pm_round_begin(pm_round *round, pm_load_state *load, pm_store *store, pm_err
     round->moves.first_new_source = load->first_source;
     rc = input->work == PM_LOADING && !input->records ? take_sources(round, err)
                                                       : take_one_job(round, err);
+    if (rc == 0 && input->work == PM_LOADING && load->cluster && pm_round_size(round) > 0) {
+        pm_round_deal(round);
+        rc = pm_moves_list(&round->moves, err);
+    }
     if (rc < 0 || input->work == PM_LOADING)
         return rc;
     load->has_stream = input->work == PM_EDITING; /* so that it has no total */
@@ -201,7 +213,7 @@ static void report_refusal(void *context, uint64_t place)
     subject.unit = NULL;
     subject.where = shard->refused_at;
     c->job->rejected++;
-    pm_ledger_reject(&c->round->load->ledger, &subject, shard->refusal);
+    pm_ledger_reject(pm_load_common_ledger(c->round->load), &subject, shard->refusal);
 }
 
 void pm_round_close_job(pm_round *round, pm_job *job)
@@ -235,12 +247,15 @@ static void note_missing_ids(pm_load_state *load, const pm_job *job)
              " of its records lack the field '%.100s', and got ids made from their content",
              job->without_id, load->options->id_field);
     pm_subject subject = pm_job_subject(job, PM_WHOLE_SOURCE);
-    pm_ledger_note(&load->ledger, &subject, text);
+    pm_ledger_note(pm_load_common_ledger(load), &subject, text);
 }
 
 int pm_round_commit(pm_round *round, pm_error *err)
 {
     pm_buffer *changes = &round->transaction.changes;
+    int rc = pm_cluster_share(changes, round->load->cluster, err); /* each rank's tombstones */
+    if (rc < 0)
+        return rc;
     for (size_t i = 0; round->load->input->work == PM_LOADING && i < pm_round_size(round); i++) {
         pm_job *job = pm_round_job(round, i);
         pm_slice name = pm_slice_of(job->source.name);
@@ -251,6 +266,7 @@ int pm_round_commit(pm_round *round, pm_error *err)
         job->state.had_errors = job->rejected > 0;
         job->state.settled =
             !job->rejected && !job->source.just_changed && !job->skipped && !job->held_elsewhere;
+        pm_leavers_sort(&job->left_now);
         if (!job->rejected && (job->left_before.size || job->left_now.size || job->left_now.failed))
             pm_catalog_put_leavers(changes, job->state.source, &job->left_now);
         if (job->without_id)
@@ -275,7 +291,7 @@ void pm_round_end(pm_round *round)
             pm_content_close(job->kept_content);
         free(job->kept_content);
     }
-    PM_FREE_BUFFERS(&round->jobs, &round->rewrites, &round->edits);
+    PM_FREE_BUFFERS(&round->jobs, &round->rewrites, &round->edits, &round->unplaced);
     pm_moves_free(&round->moves);
     pm_class_tree_free(&round->classes);
     pm_transaction_end(&round->transaction);

@@ -8,10 +8,13 @@
 #include "index/catalog.h"
 #include "index/transaction.h"
 #include "input/feed.h"
+#include "load/census.h"
 #include "load/ledger.h"
 #include "load/load.h"
 #include "load/moves.h"
 #include "load/shards.h"
+
+enum { PM_UNIT_KINDS = 32, PM_UNIT_SIZE = 32 };
 
 /* What lasts from round to round. */
 typedef struct {
@@ -22,17 +25,32 @@ typedef struct {
     uint64_t options_hash;
     uint64_t loaded_at;
     double started;
+    pm_cluster *cluster;
     pm_walk walk;
+    pm_census census;                        /* in a cluster, in place of the walk */
+    char units[PM_UNIT_KINDS][PM_UNIT_SIZE]; /* that other ranks' accounts have named */
     uint64_t sources_met;
     bool ended, has_stream;
     uint64_t bytes_found, records_read;
+    uint64_t bytes_dealt;  /* of those found, to this rank */
     uint64_t first_source; /* the number that it gave its first new one */
     pm_buffer files_met;   /* a bitmap, by the number of a source */
     pm_buffer claimed;     /* pm_order: stored records whose ids other sources have too */
     double last_progress;
     pm_pace pace;
-    pm_ledger ledger;
+    pm_ledger ledger, unheard;
 } pm_load_state;
+
+/* For what every rank finds out alike, and which is to be counted once. */
+static inline pm_ledger *pm_load_common_ledger(pm_load_state *load)
+{
+    return pm_cluster_leads(load->cluster) ? &load->ledger : &load->unheard;
+}
+
+static inline const pm_interner *pm_load_gone_sources(const pm_load_state *load)
+{
+    return load->cluster ? &load->census.gone : NULL;
+}
 
 static inline bool pm_load_has_met(const pm_load_state *load, uint64_t source)
 {
@@ -54,12 +72,17 @@ bool pm_load_can_skip(const pm_load_state *load, const pm_source *file,
 /* After the last round. */
 int pm_review_absent(pm_load_state *load, pm_store *store, pm_error *err);
 
+#define PM_NO_TURN UINT32_MAX
+
 /* One reading of one source. Its counts change through pm_ledger_add(). */
 typedef struct {
     pm_source source;
     uint64_t sequence, reading;
     pm_source_state state;    /* as it will be remembered */
     pm_content *kept_content; /* a stream that was read to be sampled */
+    pm_rank_set holders;
+    uint32_t readers, turn; /* how many ranks share its shards, and this one's place among them */
+    uint64_t cuts;          /* a hash of where it has been cut */
     bool read_before, skipped;
     bool is_left; /* for the next load, because this one was stopped */
     uint64_t rejected;
@@ -73,7 +96,7 @@ typedef struct {
 /* A stored record, and an edit for it; or in a rebalance, the first of a run of records. */
 typedef struct {
     pm_address address;
-    uint32_t line;
+    uint32_t line, rank; /* of its edit; or in a meeting, where it is to go */
     size_t edit_at, edit_size;
 } pm_rewrite;
 
@@ -84,17 +107,24 @@ static inline bool pm_rewrites_share_record(const pm_rewrite *a, const pm_rewrit
     return a->address.segment == b->address.segment && a->address.doc == b->address.doc;
 }
 
+/* Into the order in which their records lie. */
+void pm_sort_rewrites(pm_buffer *rewrites);
+
+/* Only a load in a cluster has more than the first: see load/meeting.h. */
+typedef enum { PM_PASS_FIRST, PM_PASS_MEETING, PM_PASS_HOMING } pm_pass;
+
 typedef struct {
     pm_load_state *load;
     pm_transaction transaction;
+    pm_pass pass;
     double started;
     uint64_t bytes_before; /* found by earlier rounds */
     pm_buffer jobs;
     pm_moves moves;
-    pm_buffer rewrites, edits;
+    pm_buffer rewrites, edits, unplaced;
     pm_class_tree classes; /* read for a load, or for placement by class */
     bool classes_changed;
-    atomic_bool has_withdrawn; /* some records, with their document */
+    atomic_bool has_withdrawn; /* some records, with their document or to another rank */
     atomic_bool has_deletions; /* records with PM_RECORD_DELETION */
     uint32_t filed_under;      /* the class that the options name, or PM_NO_CLASS */
 } pm_round;

@@ -104,18 +104,24 @@ static int sample_sources(uint64_t *records, sampler *s, pm_error *err)
     uint64_t bytes = 0;
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < count; i++) {
-        if (pm_round_job(round, i)->source.kind == PM_SOURCE_STREAM)
-            rc = keep_stream(round, pm_round_job(round, i), err);
-        bytes += pm_round_job(round, i)->source.stamp.size;
+        pm_job *job = pm_round_job(round, i);
+        if (job->turn == 0 && job->source.kind == PM_SOURCE_STREAM)
+            rc = keep_stream(round, job, err);
+        bytes += job->turn == 0 ? job->source.stamp.size : 0;
     }
+    if (rc == 0)
+        rc = pm_cluster_sum(&bytes, 1, round->load->cluster, err);
     for (size_t i = 0; rc == 0 && i < count; i++) {
         /* A small file stands for those beside it that are passed over. */
         const pm_job *job = pm_round_job(round, i);
         bool is_small = job->source.stamp.size < bytes / SAMPLED_FILES;
-        if (!is_small || i % stride == 0)
+        if (job->turn == 0 && (!is_small || i % stride == 0))
             rc = sample_source(s, job, bytes / SAMPLE_SIZE / (is_small ? stride : 1), err);
     }
-    *records = (uint64_t)((double)bytes / (double)(s->bytes_taken + 1) * (double)s->sample.size);
+    uint64_t taken[] = {s->bytes_taken, s->sample.size};
+    if (rc == 0)
+        rc = pm_cluster_sum(taken, PM_LENGTH(taken), round->load->cluster, err);
+    *records = (uint64_t)((double)bytes / (double)(taken[0] + 1) * (double)taken[1]);
     return rc;
 }
 
@@ -132,7 +138,7 @@ static void sample_memory(sampler *s, const pm_load_input *input)
 static int sample_library(sampler *s, pm_error *err)
 {
     pm_snapshot *library = s->round->transaction.base;
-    uint64_t spacing = library->live.records / SAMPLE_SIZE + 1;
+    uint64_t spacing = library->whole.records / SAMPLE_SIZE + 1;
     pm_buffer body = {0};
     for (uint64_t i = 0, seen = 0; i < pm_snapshot_size(library); i++) {
         const pm_segment *segment = pm_snapshot_segment(library, i);
@@ -183,6 +189,14 @@ static int deal_classes(pm_round *round, const pm_sample *sample, pm_error *err)
     return 0;
 }
 
+static int share_sample(pm_sample *sample, const pm_snapshot *library, pm_error *err)
+{
+    int rc = pm_cluster_sum(&sample->size, 1, library->cluster, err);
+    for (unsigned i = 0; rc == 0 && i < library->placement.field_count; i++)
+        rc = pm_cluster_share(&sample->keys[i], library->cluster, err);
+    return rc;
+}
+
 int pm_round_sample(pm_round *round, pm_error *err)
 {
     const pm_load_input *input = round->load->input;
@@ -191,7 +205,7 @@ int pm_round_sample(pm_round *round, pm_error *err)
     if (input->work == PM_EDITING || !(deals || pm_placement_wants_sample(&library->placement)))
         return 0;
     sampler s = {round, {.round = round}, .reading = {take_first, ignore, .context = &s}};
-    uint64_t records = input->records ? input->count : library->live.records;
+    uint64_t records = input->records ? input->count : library->whole.records;
     int rc = 0;
     if (input->work == PM_REBALANCING)
         rc = sample_library(&s, err);
@@ -199,6 +213,8 @@ int pm_round_sample(pm_round *round, pm_error *err)
         sample_memory(&s, input);
     else
         rc = sample_sources(&records, &s, err);
+    if (rc == 0)
+        rc = share_sample(&s.sample, library, err);
     if (rc == 0)
         rc = deals ? deal_classes(round, &s.sample, err)
                    : pm_placement_cut(&library->placement, &s.sample, records, err);

@@ -1,4 +1,5 @@
 /* The resolver's account of the records that have left their source. */
+#include "load/dealing.h"
 #include "load/resolve.h"
 
 #include <stdlib.h>
@@ -55,6 +56,16 @@ static uint64_t *held_in(const pm_resolver *resolver, const pm_segment *segment)
     return resolver->still_held[index];
 }
 
+static int64_t add_to_balance(pm_resolver *resolver, pm_slice member, int64_t change)
+{
+    pm_buffer *balances = &resolver->member_balances;
+    uint32_t number = pm_intern(&resolver->members, member);
+    if (number == PM_COUNT(int64_t, balances))
+        PM_PUSH(int64_t, balances, 0);
+    resolver->lost_count |= number >= PM_COUNT(int64_t, balances);
+    return resolver->lost_count ? 0 : (PM_ITEMS(int64_t, balances)[number] += change);
+}
+
 /* Each member of an archive has a balance of its rows without ids: those kept, less those gone.
  * Adds to that of a record's member, and returns it; or 1 if there is none. */
 static int64_t weigh_member(pm_resolver *resolver, const pm_job *job, pm_address record, int change)
@@ -67,15 +78,29 @@ static int64_t weigh_member(pm_resolver *resolver, const pm_job *job, pm_address
     if (!pm_strings_seek(&ids, record.doc) ||
         pm_slice_ends(pm_first_part_id(ids.text), pm_slice_of(job->source.name)))
         return 1;
-    pm_buffer *balances = &resolver->member_balances;
     pthread_mutex_lock(&resolver->round->transaction.mutex);
-    uint32_t number = pm_intern(&resolver->members, pm_first_part_id(ids.text));
-    if (number == PM_COUNT(int64_t, balances))
-        PM_PUSH(int64_t, balances, 0);
-    resolver->lost_count |= number >= PM_COUNT(int64_t, balances);
-    int64_t balance = resolver->lost_count ? 0 : (PM_ITEMS(int64_t, balances)[number] += change);
+    int64_t balance = add_to_balance(resolver, pm_first_part_id(ids.text), change);
     pthread_mutex_unlock(&resolver->round->transaction.mutex);
     return balance;
+}
+
+int pm_resolver_share_counts(pm_resolver *resolver, pm_error *err)
+{
+    pm_cluster *cluster = resolver->round->load->cluster;
+    pm_buffer all = {.failed = cluster && resolver->lost_count};
+    for (uint32_t i = 0; cluster && i < PM_COUNT(int64_t, &resolver->member_balances); i++) {
+        int64_t *balance = PM_ITEMS(int64_t, &resolver->member_balances) + i;
+        pm_write_sized(&all, pm_interner_string(&resolver->members, i));
+        PM_PUSH(int64_t, &all, *balance);
+        *balance = 0;
+    }
+    int rc = pm_cluster_share(&all, cluster, err);
+    for (pm_reader in = pm_reader_of(pm_buffer_slice(&all)); rc == 0 && pm_reader_more(&in);) {
+        pm_slice member = pm_read_sized(&in);
+        add_to_balance(resolver, member, (int64_t)pm_read_u64(&in));
+    }
+    pm_buffer_free(&all);
+    return rc < 0 ? rc : pm_round_share_verdicts(resolver->round, err);
 }
 
 void pm_resolver_note_held(pm_resolver *resolver, pm_address record, pm_job *job)

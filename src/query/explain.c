@@ -138,7 +138,7 @@ static void list_parts(pm_account *account, const pm_plan *plan, const pm_buffer
         for (; left > 0 && next->hit == hit; left--, next++) {
             const pm_leaf_plan *leaf = &plan->leaves[next->leaf];
             PM_PUSH(pm_score_part, &account->parts,
-                    {(const char *)account->text.data + leaf_texts[next->leaf], leaf->records,
+                    {(const char *)account->text.data + leaf_texts[next->leaf], leaf->all_records,
                      (float)(leaf->weight * plan->unit), (float)(next->score * plan->unit),
                      pm_query_leaf(plan->query, next->leaf)->is_feedback});
         }

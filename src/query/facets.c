@@ -70,3 +70,57 @@ pm_facet *pm_facet_of(const pm_facet_tally *tally, size_t limit)
     pm_buffer_free(&best);
     return facet;
 }
+
+void pm_write_facet(pm_buffer *out, const pm_facet *facet)
+{
+    PM_WRITE_VARINTS(out, &facet->missing, &facet->distinct);
+    for (size_t i = 0; i < facet->value_count; i++) {
+        pm_write_sized(out, pm_slice_of(facet->values[i].text));
+        pm_write_varint(out, facet->values[i].count);
+    }
+}
+
+typedef struct {
+    pm_slice text;
+    uint64_t count;
+} spelt;
+
+static int by_text(const void *a, const void *b)
+{
+    return pm_slice_compare(((const spelt *)a)->text, ((const spelt *)b)->text);
+}
+
+pm_facet *pm_merge_facets(pm_reader *readers, size_t count, const pm_view *view, size_t limit)
+{
+    pm_buffer values = {0};
+    uint64_t missing = 0;
+    for (pm_reader *in = readers; in < readers + count; in++) {
+        missing += pm_read_varint(in);
+        for (uint64_t left = pm_read_varint(in); left > 0; left--) {
+            pm_slice text = pm_read_sized(in);
+            PM_PUSH(spelt, &values, {text, pm_read_varint(in)});
+        }
+    }
+    pm_buffer_sort(&values, sizeof(spelt), by_text);
+
+    /* A view of just these values, without any records. */
+    pm_view joint = {.field = view->field, .classes = view->classes};
+    pm_facet_tally tally = {.view = &joint};
+    PM_PUSH(uint64_t, &tally.counts, missing);
+    for (size_t i = 0; !values.failed && i < PM_COUNT(spelt, &values); i++) {
+        spelt value = PM_ITEMS(spelt, &values)[i];
+        uint32_t number = pm_intern(&joint.keys, value.text);
+        if (number == PM_COUNT(uint32_t, &joint.keys_by_rank)) {
+            PM_PUSH(uint32_t, &joint.keys_by_rank, number);
+            PM_PUSH(uint64_t, &tally.counts, 0);
+        }
+        values.failed =
+            number == PM_NOT_INTERNED || joint.keys_by_rank.failed || tally.counts.failed;
+        if (!values.failed)
+            PM_ITEMS(uint64_t, &tally.counts)[number + 1] += value.count;
+    }
+    pm_facet *facet = values.failed || tally.counts.failed ? NULL : pm_facet_of(&tally, limit);
+    pm_interner_free(&joint.keys);
+    PM_FREE_BUFFERS(&values, &joint.keys_by_rank, &tally.counts);
+    return facet;
+}

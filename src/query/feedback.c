@@ -80,7 +80,7 @@ static bool may_be_telling(const feedback *f, pm_slice word)
            !pm_is_function_word(f->searcher->snapshot->manifest.language, word);
 }
 
-static bool is_common(const pm_snapshot *library, pm_slice stem)
+static uint64_t count_records(const pm_snapshot *library, pm_slice stem)
 {
     uint64_t records = 0;
     for (size_t i = 0; i < pm_snapshot_size(library); i++) {
@@ -88,35 +88,79 @@ static bool is_common(const pm_snapshot *library, pm_slice stem)
         pm_term term = pm_segment_find_stem(segment, stem);
         records += pm_segment_live_count(segment, &term);
     }
-    return records > PM_MAX(library->live.worded / COMMON_SHARE, FEW_RECORDS);
+    return records;
 }
 
-/* The record's most frequent stems share its score. */
-static void add_record(feedback *f, pm_hit hit)
+/* Counts the stems of a record, which only the rank that has it can read; the others pass NULL. */
+static int count_stems(feedback *f, const pm_hit *hit, pm_error *err)
 {
     const pm_snapshot *library = f->searcher->snapshot;
     pm_term_table words = {0};
-    count_words(f, &words, pm_snapshot_segment(library, hit.segment), hit.doc);
+    if (hit)
+        count_words(f, &words, pm_snapshot_segment(library, hit->segment), hit->doc);
+    pm_buffer counted = {.failed = words.failed};
+    for (uint32_t word = 0; !words.failed && word < pm_term_table_size(&words); word++) {
+        if (!may_be_telling(f, pm_term_text(&words, word)))
+            continue;
+        pm_write_sized(&counted, pm_stem(f->stemmer, pm_term_text(&words, word)));
+        pm_write_varint(&counted, PM_ITEMS(uint32_t, &words.counts)[word]);
+    }
+    pm_term_table_free(&words);
+    int rc = pm_cluster_share(&counted, library->cluster, err);
     pm_interner_clear(&f->of_record.stems);
     f->of_record.sums.size = 0;
-    for (uint32_t word = 0; !words.failed && word < pm_term_table_size(&words); word++) {
-        if (may_be_telling(f, pm_term_text(&words, word)))
-            add_to(&f->of_record, pm_stem(f->stemmer, pm_term_text(&words, word)),
-                   PM_ITEMS(uint32_t, &words.counts)[word]);
+    for (pm_reader in = pm_reader_of(pm_buffer_slice(&counted)); rc == 0 && pm_reader_more(&in);) {
+        pm_slice stem = pm_read_sized(&in);
+        add_to(&f->of_record, stem, (double)pm_read_varint(&in));
     }
-    f->of_all.sums.failed |= words.failed || f->of_record.sums.failed;
-    pm_term_table_free(&words);
+    pm_buffer_free(&counted);
+    return rc == 0 && f->of_record.sums.failed ? pm_fail_memory(err) : rc;
+}
 
+/* The record's most frequent stems share its score, unless they are common in the library. */
+static int share_score(feedback *f, int32_t score, pm_error *err)
+{
+    enum { STEMS_AT_ONCE = 64 };
+    const pm_snapshot *library = f->searcher->snapshot;
     size_t count = sort_sums(&f->of_record);
+    size_t wanted = f->searcher->ranking.feedback_terms;
     weighted_stem *stems = PM_ITEMS(weighted_stem, &f->of_record.sums);
     size_t kept = 0;
     double total = 0;
-    for (size_t i = 0; i < count && kept < f->searcher->ranking.feedback_terms; i++) {
-        if (!is_common(library, stems[i].stem))
-            total += (stems[kept++] = stems[i]).weight;
+    int rc = 0;
+    for (size_t first = 0, size; rc == 0 && first < count && kept < wanted; first += size) {
+        uint64_t records[STEMS_AT_ONCE];
+        size = PM_MIN(PM_MIN(count - first, wanted - kept), STEMS_AT_ONCE);
+        for (size_t i = 0; i < size; i++)
+            records[i] = count_records(library, stems[first + i].stem);
+        rc = pm_cluster_sum(records, size, library->cluster, err);
+        for (size_t i = 0; i < size; i++) {
+            if (records[i] <= PM_MAX(library->whole.worded / COMMON_SHARE, FEW_RECORDS))
+                total += (stems[kept++] = stems[first + i]).weight;
+        }
     }
     for (size_t i = 0; i < kept; i++)
-        add_to(&f->of_all, stems[i].stem, hit.score * stems[i].weight / total);
+        add_to(&f->of_all, stems[i].stem, score * stems[i].weight / total);
+    return rc;
+}
+
+static int add_records(feedback *f, pm_top_hits *own, pm_error *err)
+{
+    pm_buffer best = {0};
+    int rc = pm_top_hits_share(&best, own, err);
+    const pm_hit *next_own = PM_ITEMS(pm_hit, &own->hits);
+    for (size_t i = 0, left = PM_COUNT(pm_hit, &own->hits); rc == 0 && i < PM_COUNT(pm_hit, &best);
+         i++) {
+        const pm_hit *hit = PM_ITEMS(pm_hit, &best) + i;
+        if (hit->score <= 0)
+            break;
+        bool is_own = left > 0 && pm_order_compare(hit->order, next_own->order) == 0;
+        left -= is_own;
+        rc = count_stems(f, is_own ? next_own++ : NULL, err);
+        rc = rc < 0 ? rc : share_score(f, hit->score, err);
+    }
+    pm_buffer_free(&best);
+    return rc;
 }
 
 static int add_best_stems(pm_query *query, feedback *f, pm_error *err)
@@ -160,10 +204,8 @@ int pm_expand(pm_query *query, pm_searcher *searcher, pm_crew *crew, pm_error *e
     int rc = find_best_hits(&top, query, searcher, crew, err);
     if (rc == 0)
         rc = pm_stemmer_open(&f.stemmer, searcher->snapshot->manifest.language, err);
-    for (size_t i = 0; rc == 0 && i < PM_COUNT(pm_hit, &top.hits); i++) {
-        if (PM_ITEMS(pm_hit, &top.hits)[i].score > 0)
-            add_record(&f, PM_ITEMS(pm_hit, &top.hits)[i]);
-    }
+    if (rc == 0)
+        rc = add_records(&f, &top, err);
     if (rc == 0)
         rc = f.of_all.sums.failed || f.body.failed || f.key.failed ? pm_fail_memory(err)
                                                                    : add_best_stems(query, &f, err);

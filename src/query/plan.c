@@ -1,11 +1,7 @@
 #include "query/plan.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-/* A float holds every sum of scores exactly. */
-enum { SCORE_BITS = 24 };
 
 /* Only stored lists can be passed over unread. Patterns, phrases and field clauses may together
  * read as many entries as the library has words, and in a small library this many. */
@@ -131,15 +127,22 @@ typedef struct {
     _Atomic uint64_t effort;
 } gathering;
 
-static int spend(gathering *g, uint64_t effort, pm_error *err)
+int pm_plan_check_effort(const pm_plan *plan, uint64_t effort, pm_error *err)
 {
-    uint64_t limit = PM_MAX(g->plan->searcher->snapshot->live.words, LEAST_EFFORT_LIMIT);
-    if (effort == 0 || atomic_fetch_add(&g->effort, effort) + effort <= limit)
+    uint64_t limit = PM_MAX(plan->searcher->snapshot->whole.words, LEAST_EFFORT_LIMIT);
+    if (effort <= limit)
         return 0;
     return pm_fail(err, PM_ELIMIT,
                    "the query's patterns, phrases and field clauses expand past the limit of %llu "
                    "entries; use fewer, or rarer words",
                    (unsigned long long)limit);
+}
+
+static int spend(gathering *g, uint64_t effort, pm_error *err)
+{
+    return effort
+               ? pm_plan_check_effort(g->plan, atomic_fetch_add(&g->effort, effort) + effort, err)
+               : 0;
 }
 
 static uint64_t effort_of_positions(const pm_plan *plan, const pm_leaf *leaf)
@@ -172,45 +175,15 @@ static int gather_segment(void *context, unsigned worker, size_t segment, pm_err
     return rc;
 }
 
-uint64_t pm_plan_records(const pm_plan *plan, uint32_t term)
+static int sum_statistics(pm_plan *plan, pm_error *err)
 {
-    uint64_t records = 0;
-    for (size_t i = 0; i < plan->segment_count; i++)
-        records += pm_segment_live_count(pm_plan_segment(plan, i), pm_plan_list(plan, term, i));
-    return records;
-}
-
-/* A phrase has the weights of all its words, and a pattern that of one word. */
-static double importance_of(pm_plan *plan, const pm_leaf *leaf, pm_leaf_plan *out)
-{
-    const pm_searcher *searcher = plan->searcher;
-    double idf = out->gathered ? pm_bm25_idf(&searcher->model, out->records) : 0;
-    for (uint32_t i = 0; !out->gathered && i < leaf->term_count; i++) {
-        uint64_t records = pm_plan_records(plan, leaf->first_term + i);
-        idf += pm_bm25_idf(&searcher->model, records);
-        out->records = i ? PM_MIN(out->records, records) : records;
-    }
-    double share = leaf->is_function_word ? searcher->ranking.function_word_weight : 1;
-    return leaf->scores && out->records > 0 ? idf * leaf->boost * share : 0;
-}
-
-static bool weigh(pm_plan *plan)
-{
-    uint32_t count = pm_query_leaf_count(plan->query);
-    double *importances = malloc((count + 1) * sizeof *importances);
-    if (!importances)
-        return false;
-    double total = 0;
-    for (uint32_t i = 0; i < count; i++)
-        total += importances[i] =
-            importance_of(plan, pm_query_leaf(plan->query, i), &plan->leaves[i]);
-    int exponent;
-    frexp(total, &exponent);
-    plan->unit = ldexp(1, exponent - SCORE_BITS);
-    for (uint32_t i = 0; i < count; i++)
-        plan->leaves[i].weight = (int32_t)(importances[i] / plan->unit);
-    free(importances);
-    return true;
+    pm_buffer all = {0};
+    pm_plan_write_statistics(&all, plan);
+    int rc = pm_cluster_share(&all, plan->searcher->snapshot->cluster, err);
+    if (rc == 0)
+        rc = pm_plan_add_statistics(plan, pm_reader_of(pm_buffer_slice(&all)), err);
+    pm_buffer_free(&all);
+    return rc;
 }
 
 int pm_plan_make(pm_plan *plan, const pm_query *query, pm_searcher *searcher, bool weighs,
@@ -242,7 +215,10 @@ int pm_plan_make(pm_plan *plan, const pm_query *query, pm_searcher *searcher, bo
         for (size_t i = 0; leaf->gathered && i < segments; i++)
             leaf->records += PM_COUNT(pm_posting, &leaf->gathered[i]);
     }
-    return rc == 0 && weighs && !weigh(plan) ? pm_fail_memory(err) : rc;
+    plan->effort = g.effort;
+    if (rc == 0 && weighs && searcher->snapshot->cluster)
+        rc = sum_statistics(plan, err);
+    return rc == 0 && weighs ? pm_plan_weigh(plan, err) : rc;
 }
 
 void pm_plan_free(pm_plan *plan)
@@ -256,5 +232,6 @@ void pm_plan_free(pm_plan *plan)
     free(plan->leaves);
     free(plan->lists);
     free(plan->skips);
+    free(plan->sums);
     *plan = (pm_plan){0};
 }

@@ -24,7 +24,7 @@ int pm_searcher_open(pm_searcher **out, pm_store *store, pm_error *err)
     searcher->snapshot = snapshot;
     searcher->ranking = chosen_ranking;
     pthread_mutex_init(&searcher->building, NULL);
-    pm_bm25_init(&searcher->model, snapshot->live, PM_TITLE_WEIGHT);
+    pm_bm25_init(&searcher->model, snapshot->whole, PM_TITLE_WEIGHT);
     for (size_t i = 0; i < segments; i++)
         searcher->bounders[i] = pm_bounder_for(&searcher->model, pm_snapshot_segment(snapshot, i));
     *out = searcher;

@@ -14,17 +14,39 @@ typedef struct {
     pm_buffer records; /* uint64_t, by word */
 } candidates;
 
+static void count_word(candidates *c, pm_slice word, uint64_t records)
+{
+    uint32_t number = pm_intern(&c->words, word);
+    if (number == PM_COUNT(uint64_t, &c->records))
+        PM_PUSH(uint64_t, &c->records, 0);
+    c->records.failed |= number == PM_NOT_INTERNED;
+    if (!c->records.failed)
+        PM_ITEMS(uint64_t, &c->records)[number] += records;
+}
+
 static void add_candidate(void *context, const pm_strings *word, unsigned edits)
 {
     (void)edits;
     candidates *c = context;
-    uint32_t number = pm_intern(&c->words, word->text);
-    if (number == PM_COUNT(uint64_t, &c->records))
-        PM_PUSH(uint64_t, &c->records, 0);
-    c->records.failed |= number == PM_NOT_INTERNED;
     pm_term term = pm_dictionary_term(word);
-    if (!c->records.failed)
-        PM_ITEMS(uint64_t, &c->records)[number] += pm_segment_live_count(c->segment, &term);
+    count_word(c, word->text, pm_segment_live_count(c->segment, &term));
+}
+
+static void sum_over_ranks(candidates *c, pm_cluster *cluster)
+{
+    pm_buffer all = {.failed = c->records.failed};
+    for (uint32_t i = 0; i < PM_COUNT(uint64_t, &c->records); i++) {
+        pm_write_sized(&all, pm_interner_string(&c->words, i));
+        pm_write_varint(&all, PM_ITEMS(uint64_t, &c->records)[i]);
+        PM_ITEMS(uint64_t, &c->records)[i] = 0;
+    }
+    c->records.failed |= pm_cluster_share(&all, cluster, NULL) < 0;
+    for (pm_reader in = pm_reader_of(pm_buffer_slice(&all));
+         !c->records.failed && pm_reader_more(&in);) {
+        pm_slice word = pm_read_sized(&in);
+        count_word(c, word, pm_read_varint(&in));
+    }
+    pm_buffer_free(&all);
 }
 
 /* The word in the most records; empty if none is in any. */
@@ -59,6 +81,8 @@ static pm_slice correction_of(candidates *c, const pm_plan *plan, pm_slice form)
             c->segment = pm_plan_segment(plan, i);
             pm_find_similar(&c->segment->words, form, edits, add_candidate, c);
         }
+        if (plan->searcher->snapshot->cluster)
+            sum_over_ranks(c, plan->searcher->snapshot->cluster);
         best = most_common(c);
     }
     return best;
@@ -80,7 +104,7 @@ void pm_suggest(pm_buffer *text, const pm_plan *plan)
             pm_query_word word = PM_ITEMS(pm_query_word, &query->terms)[term];
             bool names_field =
                 query->text.data[word.end] == ':' && query->text.data[word.end + 1] > ' ';
-            if (word.start < copied || names_field || pm_plan_records(plan, term) > 0 ||
+            if (word.start < copied || names_field || pm_plan_all_records(plan, term) > 0 ||
                 ++unknown > MOST_CORRECTIONS)
                 continue;
             pm_slice typed = pm_slice_at(query->text.data + word.start, word.end - word.start);

@@ -101,6 +101,17 @@ void pm_top_hits_sort(pm_top_hits *top)
     }
 }
 
+int pm_top_hits_share(pm_buffer *best, pm_top_hits *top, pm_error *err)
+{
+    for (size_t i = 0; i < PM_COUNT(pm_hit, &top->hits); i++)
+        read_order(top, PM_ITEMS(pm_hit, &top->hits) + i);
+    pm_buffer_assign(best, pm_buffer_slice(&top->hits));
+    int rc = pm_cluster_share(best, top->library->cluster, err);
+    pm_buffer_sort(best, sizeof(pm_hit), best_first);
+    best->size = PM_MIN(PM_COUNT(pm_hit, best), top->threshold.limit) * sizeof(pm_hit);
+    return rc;
+}
+
 static bool loses_tie(const pm_top_hits *top, pm_order order)
 {
     return pm_order_compare(order, top->last.order) > 0;

@@ -47,6 +47,9 @@ uint32_t pm_top_hits_end_of_ties(const pm_top_hits *top, const pm_segment *segme
 /* Leaves only the best in `hits`, in order. */
 void pm_top_hits_sort(pm_top_hits *top);
 
+/* A step, once they are sorted: fills `best` with the best of every rank's, each with its order. */
+int pm_top_hits_share(pm_buffer *best, pm_top_hits *top, pm_error *err);
+
 /* Returns false if memory had run out. */
 bool pm_top_hits_free(pm_top_hits *top);
 

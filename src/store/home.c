@@ -41,7 +41,7 @@ static bool is_vacant(const pm_home *home, bool ours)
     DIR *folder = opendir(home->path);
     bool vacant = folder != NULL;
     for (const struct dirent *entry; vacant && (entry = readdir(folder));) {
-        vacant = false;
+        vacant = pm_slice_starts(pm_slice_of(entry->d_name), pm_slice_of(PM_RANK_FOLDER));
         for (size_t i = 0; i < allowed; i++)
             vacant |= strcmp(entry->d_name, names[i]) == 0;
     }

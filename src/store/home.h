@@ -2,13 +2,14 @@
 #ifndef PM_STORE_HOME_H
 #define PM_STORE_HOME_H
 
-#include "base/error.h"
+#include "team/cluster.h"
 
 #include <stdbool.h>
 
 #define PM_MARKER_NAME "pressmark.library"
 #define PM_DATABASE_NAME "db"
 #define PM_LOG_NOTE_NAME "logs.note" /* only a finished library has one */
+#define PM_RANK_FOLDER "rank-"       /* and a number: the share of a rank above 0 */
 enum { PM_FORMAT_VERSION = 1 };
 
 typedef enum { PM_ACCESS_READ, PM_ACCESS_WRITE, PM_ACCESS_CREATE } pm_access;
@@ -19,6 +20,7 @@ typedef struct {
     int marker, writer_lock;
     uint64_t noted_commit; /* as of pm_home_read_note() */
     bool unfinished;       /* the marker is empty until the first commit is durable */
+    pm_cluster *cluster;   /* if the folder holds only one rank's share of the library */
 } pm_home;
 
 /* Creates a library only where there is nothing, or an empty folder. Call pm_home_close() whatever
