@@ -11,6 +11,8 @@ skip() {
     exit 77
 }
 
+is_sanitized() { [[ ${CFLAGS-} == *-fsanitize* ]]; }
+
 # build_specimen LIB OPTION...: a library of several segments, with classes, XML, edits and
 # deletions. The options are those of its creation.
 build_specimen() {

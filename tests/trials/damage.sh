@@ -5,4 +5,6 @@
 
 build_specimen closed --partitions 2 --distribute range:year
 touch small-0.jsonl # so that a reload reads it, and has to remember what was deleted
-"$BUILD_DIR/tests/trials/damage" closed small-0.jsonl "${PRESSMARK_TRIALS:-100}"
+trials=100
+! is_sanitized || trials=30
+"$BUILD_DIR/tests/trials/damage" closed small-0.jsonl "${PRESSMARK_TRIALS:-$trials}"

@@ -3,7 +3,8 @@
 # shellcheck source=tests/trials/common.sh
 . "$(dirname "$0")/common.sh"
 
-[[ $(uname -m) == x86_64 && ! ${CFLAGS-} =~ -fsanitize|-march ]] || skip 'this build is not for every x86-64'
+[[ $(uname -m) == x86_64 && ${CFLAGS-} != *-march* ]] || skip 'this build is not for every x86-64'
+! is_sanitized || skip 'a sanitizer cannot run under emulation'
 command -v qemu-x86_64 >/dev/null || skip 'it needs the package qemu-user'
 
 build_specimen lib --partitions 2

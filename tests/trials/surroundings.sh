@@ -21,8 +21,8 @@ exits 0 rebalance built --partitions 16
 answers_alike built
 around=(prlimit --nofile=16)
 answers_alike lib
-# With too few, the cause is named, and is not taken for damage.
-for limit in {4..24}; do
+# With too few, the cause is named, and is not taken for damage. A sanitizer needs some of its own.
+for limit in $(is_sanitized || seq 4 24); do
     around=(prlimit "--nofile=$limit")
     for command in 'check built' "edit built r1 shelf=$limit"; do
         read -ra words <<<"$command"
