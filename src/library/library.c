@@ -110,6 +110,8 @@ static int open_library(pm_library *lib, const char *path, const pm_open_options
         (lib->path = strdup(path)) ? pm_open_share(&lib->store, &share, err) : pm_fail_memory(err);
     if (rc == 0)
         rc = move_to_newest(lib, lib->store, err);
+    if (rc == 0 && lib->writable)
+        rc = pm_store_announce(lib->store, lib->current->snapshot->manifest.commit, err);
     return rc < 0 ? rc
                   : check_fixed_settings(&lib->current->snapshot->manifest, opts, placement, path,
                                          err);

@@ -39,11 +39,13 @@ static int hold_file(pm_buffer *files, const pm_home *home, DIR *folder, const c
 static int hold_files(pm_buffer *files, pm_home *home, pm_error *err)
 {
     pm_home_enter_gate(home, false);
-    pm_home_read_note(home);
     DIR *folder = opendir(home->database);
-    int rc = folder ? 0 : pm_fail_system(err, home->path, "read the library");
-    for (const struct dirent *entry; folder && rc == 0 && (entry = readdir(folder));)
+    int rc =
+        folder ? pm_home_read_note(home, err) : pm_fail_system(err, home->path, "read the library");
+    for (const struct dirent *entry; folder && rc == 0 && (errno = 0, entry = readdir(folder));)
         rc = hold_file(files, home, folder, entry->d_name, err);
+    if (rc == 0 && errno)
+        rc = pm_fail_system(err, home->path, "read the library");
     pm_home_leave_gate(home);
     if (folder)
         closedir(folder);
@@ -99,7 +101,7 @@ static int copy_into(pm_home *original, const char *destination, pm_error *err)
     if (rc == 0)
         rc = copy_files(&files, &copy, err);
     if (rc == 0 && (rc = pm_home_finish(&copy, err)) == 0) {
-        pm_home_note_commit(&copy, original->noted_commit);
+        rc = pm_home_note_commit(&copy, original->noted_commit, err);
         pm_logs_note(&(pm_log_marks){0}, &copy, true);
     }
     for (size_t i = 0; i < PM_COUNT(held_file, &files); i++)

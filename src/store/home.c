@@ -32,24 +32,6 @@ int pm_home_fail_damaged(const pm_home *home, const char *name, const char *what
     return pm_fail(err, PM_ECORRUPT, "%s: the library is damaged: %s %s", home->path, name, what);
 }
 
-/* Whether the folder holds nothing but a file system's own entries and, if `ours`, a library's. */
-static bool is_vacant(const pm_home *home, bool ours)
-{
-    static const char *const names[] = {
-        ".", "..", "lost+found", PM_MARKER_NAME, PM_DATABASE_NAME, SCRATCH_NAME, LOCK_NAME};
-    size_t allowed = ours ? PM_LENGTH(names) : 4;
-    DIR *folder = opendir(home->path);
-    bool vacant = folder != NULL;
-    for (const struct dirent *entry; vacant && (entry = readdir(folder));) {
-        vacant = pm_slice_starts(pm_slice_of(entry->d_name), pm_slice_of(PM_RANK_FOLDER));
-        for (size_t i = 0; i < allowed; i++)
-            vacant |= strcmp(entry->d_name, names[i]) == 0;
-    }
-    if (folder)
-        closedir(folder);
-    return vacant;
-}
-
 static int fail_foreign(const pm_home *home, pm_access access, pm_error *err)
 {
     if (access != PM_ACCESS_CREATE)
@@ -58,6 +40,30 @@ static int fail_foreign(const pm_home *home, pm_access access, pm_error *err)
                    "%s: not a Pressmark library, so it was left as it is; a new library needs a "
                    "new or empty folder",
                    home->path);
+}
+
+/* Fails unless the folder holds nothing but a file system's own entries and, if `ours`, a
+ * library's. */
+static int require_vacant(const pm_home *home, bool ours, pm_access access, pm_error *err)
+{
+    static const char *const names[] = {
+        ".", "..", "lost+found", PM_MARKER_NAME, PM_DATABASE_NAME, SCRATCH_NAME, LOCK_NAME};
+    size_t allowed = ours ? PM_LENGTH(names) : 4;
+    DIR *folder = opendir(home->path);
+    if (!folder)
+        return errno == ENOTDIR ? fail_foreign(home, access, err)
+                                : pm_fail_system(err, home->path, "read the folder");
+    bool vacant = true;
+    for (const struct dirent *entry; errno = 0, vacant && (entry = readdir(folder));) {
+        vacant = pm_slice_starts(pm_slice_of(entry->d_name), pm_slice_of(PM_RANK_FOLDER));
+        for (size_t i = 0; i < allowed; i++)
+            vacant |= strcmp(entry->d_name, names[i]) == 0;
+    }
+    int rc = errno    ? pm_fail_system(err, home->path, "read the folder")
+             : vacant ? 0
+                      : fail_foreign(home, access, err);
+    closedir(folder);
+    return rc;
 }
 
 static int open_marker(pm_home *home, pm_access access, pm_error *err)
@@ -72,8 +78,10 @@ static int open_marker(pm_home *home, pm_access access, pm_error *err)
         return pm_fail(err, PM_ENOTFOUND, "%s: no such library", home->path);
     if (access == PM_ACCESS_CREATE && mkdir(home->path, 0777) < 0 && errno != EEXIST)
         return pm_fail_system(err, home->path, "create the library");
-    if (access != PM_ACCESS_CREATE || !is_vacant(home, false))
-        return fail_foreign(home, access, err);
+    int rc = access == PM_ACCESS_CREATE ? require_vacant(home, false, access, err)
+                                        : fail_foreign(home, access, err);
+    if (rc < 0)
+        return rc;
     home->marker = pm_home_open_file(home, PM_MARKER_NAME, O_RDONLY | O_CREAT);
     return home->marker < 0 ? pm_fail_system(err, home->path, "create the library") : 0;
 }
@@ -87,6 +95,12 @@ static bool is_sound_marker(const char *text)
                          pm_hash(pm_slice_at(text, (size_t)(hash - text))));
 }
 
+static uint64_t commit_in(const char *marker)
+{
+    const char *note = strstr(marker, NOTE_TEXT);
+    return note ? strtoull(note + strlen(NOTE_TEXT), NULL, 10) : 0;
+}
+
 static int read_marker(pm_home *home, pm_access access, pm_error *err)
 {
     char text[MARKER_SIZE] = "";
@@ -96,8 +110,10 @@ static int read_marker(pm_home *home, pm_access access, pm_error *err)
     if (size < 0)
         return pm_fail_system(err, home->path, "read " PM_MARKER_NAME);
     home->unfinished = size == 0;
-    if (home->unfinished && !is_vacant(home, true))
-        return fail_foreign(home, access, err);
+    home->noted_commit = commit_in(text);
+    int rc = home->unfinished ? require_vacant(home, true, access, err) : 0;
+    if (rc < 0)
+        return rc;
     if (home->unfinished && access != PM_ACCESS_CREATE)
         return pm_fail(err, PM_ENOTFOUND, "%s: nothing has been loaded yet", home->path);
     if (home->unfinished)
@@ -165,6 +181,14 @@ static int test_for_lost_marker(const pm_home *home, pm_error *err)
     return is_lost ? pm_home_fail_damaged(home, PM_MARKER_NAME, "is missing or empty", err) : 0;
 }
 
+static int sync_inside(const pm_home *home, const char *name, pm_error *err)
+{
+    char *path = pm_path_join(home->absolute, name);
+    int rc = path ? pm_file_sync(path, home->path, err) : pm_fail_memory(err);
+    free(path);
+    return rc;
+}
+
 int pm_home_open(pm_home *home, const char *path, pm_access access, pm_error *err)
 {
     *home = (pm_home){.path = strdup(path), .marker = -1, .writer_lock = -1};
@@ -191,19 +215,14 @@ int pm_home_open(pm_home *home, const char *path, pm_access access, pm_error *er
     if (access == PM_ACCESS_READ)
         return 0;
     rc = lock_for_writing(home, err);
+    /* Whoever wrote a marker that notes no commit yet may have died before syncing it. */
+    if (rc == 0 && !home->unfinished && home->noted_commit == 0)
+        rc = sync_inside(home, PM_MARKER_NAME, err);
     return rc < 0 ? rc : clear_scratch(home, err);
 }
 
-static int sync_inside(const pm_home *home, const char *name, pm_error *err)
-{
-    int fd = pm_home_open_file(home, name, O_RDONLY);
-    /* A folder that we may not read cannot be synced, and is no reason to fail. */
-    int rc = fd >= 0 && fsync(fd) < 0 ? pm_fail_system(err, home->path, "sync") : 0;
-    pm_file_close(&fd);
-    return rc;
-}
-
-static int write_marker(const pm_home *home, uint64_t commit, pm_error *err)
+/* It is not synced: a note that is lost only leaves an earlier one, which is still true. */
+int pm_home_note_commit(const pm_home *home, uint64_t commit, pm_error *err)
 {
     char text[MARKER_SIZE];
     size_t size = (size_t)snprintf(text, sizeof text, MARKER_TEXT "%d" NOTE_TEXT "%020" PRIu64,
@@ -217,23 +236,21 @@ static int write_marker(const pm_home *home, uint64_t commit, pm_error *err)
     return rc;
 }
 
-/* A note that is lost only leaves an earlier one, which is still true. */
-void pm_home_note_commit(const pm_home *home, uint64_t commit)
-{
-    write_marker(home, commit, NULL);
-}
-
-static uint64_t read_note(const pm_home *home)
+/* Returns false, with errno, if it cannot be read. */
+static bool read_note(uint64_t *commit, const pm_home *home)
 {
     char text[MARKER_SIZE] = "";
-    const char *note =
-        pread(home->marker, text, sizeof text - 1, 0) > 0 ? strstr(text, NOTE_TEXT) : NULL;
-    return note ? strtoull(note + strlen(NOTE_TEXT), NULL, 10) : 0;
+    if (pread(home->marker, text, sizeof text - 1, 0) < 0)
+        return false;
+    *commit = commit_in(text);
+    return true;
 }
 
-void pm_home_read_note(pm_home *home)
+int pm_home_read_note(pm_home *home, pm_error *err)
 {
-    home->noted_commit = read_note(home);
+    return read_note(&home->noted_commit, home)
+               ? 0
+               : pm_fail_system(err, home->path, "read " PM_MARKER_NAME);
 }
 
 bool pm_home_has_changed(const pm_home *home)
@@ -247,15 +264,20 @@ bool pm_home_has_changed(const pm_home *home)
     is_same = fstat(home->marker, &held) == 0 && stat(path, &named) == 0 &&
               held.st_ino == named.st_ino && held.st_dev == named.st_dev;
     free(path);
-    return !is_same || read_note(home) != home->noted_commit;
+    uint64_t commit;
+    return !is_same || !read_note(&commit, home) || commit != home->noted_commit;
 }
 
 int pm_home_finish(pm_home *home, pm_error *err)
 {
-    int rc = write_marker(home, 0, err);
-    static const char *const synced[] = {PM_MARKER_NAME, ".", ".."};
-    for (size_t i = 0; rc == 0 && i < PM_LENGTH(synced); i++)
-        rc = sync_inside(home, synced[i], err);
+    /* The marker must not reach the disk before the entries that it vouches for. */
+    int rc = sync_inside(home, ".", err);
+    if (rc == 0)
+        rc = sync_inside(home, "..", err);
+    if (rc == 0)
+        rc = pm_home_note_commit(home, 0, err);
+    if (rc == 0)
+        rc = sync_inside(home, PM_MARKER_NAME, err);
     home->unfinished = rc < 0;
     return rc;
 }

@@ -28,6 +28,7 @@ typedef struct {
 int pm_home_open(pm_home *home, const char *path, pm_access access, pm_error *err);
 void pm_home_close(pm_home *home);
 
+/* Makes the folder a library, durably. */
 int pm_home_finish(pm_home *home, pm_error *err);
 
 /* As open(), for a name within the folder. */
@@ -38,8 +39,8 @@ int pm_home_fail_damaged(const pm_home *home, const char *name, const char *what
 
 /* Each commit is noted in the marker too, once it is durable, so that a database which has been set
  * back is not taken for a sound one. Both are called within the gate. */
-void pm_home_note_commit(const pm_home *home, uint64_t commit);
-void pm_home_read_note(pm_home *home);
+int pm_home_note_commit(const pm_home *home, uint64_t commit, pm_error *err);
+int pm_home_read_note(pm_home *home, pm_error *err);
 
 /* Whether another commit has been noted since, or another library now stands at the path. */
 bool pm_home_has_changed(const pm_home *home);

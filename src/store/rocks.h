@@ -25,9 +25,9 @@ struct pm_store {
     pthread_mutex_t mutex; /* for what follows, and for the gate */
     rocksdb_column_family_handle_t *families[PM_FAMILY_LIMIT]; /* made when first needed */
     size_t unflushed;                                          /* the cost of replaying the log */
-    bool broken;
     pm_log_marks marks;
-    bool has_failed; /* so the MANIFEST may end with bytes that are not durable */
+    pm_error
+        failure; /* of a change, after which the logs may end with bytes that are not durable */
 };
 
 /* Turns RocksDB's message into a result, and frees it. NULL is success. */

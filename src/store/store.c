@@ -41,10 +41,10 @@ int pm_rocks_result(const pm_store *store, char *message, pm_error *err)
 int pm_rocks_begin_change(pm_store *store, pm_error *err)
 {
     pthread_mutex_lock(&store->mutex);
-    if (store->broken) {
+    if (store->failure.code) {
         pthread_mutex_unlock(&store->mutex);
-        return pm_fail(err, PM_EIO, "%s: a write has failed; open the library again",
-                       store->home.path);
+        return pm_fail(err, store->failure.code, "%s; open the library again",
+                       store->failure.message);
     }
     pm_home_enter_gate(&store->home, true);
     return 0;
@@ -52,17 +52,17 @@ int pm_rocks_begin_change(pm_store *store, pm_error *err)
 
 static void note_logs(pm_store *store, bool writes_are_durable)
 {
-    if (!store->has_failed)
+    if (!store->failure.code)
         pm_logs_note(&store->marks, &store->home, writes_are_durable);
 }
 
 int pm_rocks_end_change(pm_store *store, char *message, pm_error *err)
 {
-    store->has_failed |= message != NULL;
+    int rc = pm_rocks_result(store, message, &store->failure);
     note_logs(store, false);
     pm_home_leave_gate(&store->home);
     pthread_mutex_unlock(&store->mutex);
-    return pm_rocks_result(store, message, err);
+    return rc < 0 ? pm_error_forward(err, &store->failure) : 0;
 }
 
 /* As pm_rocks_result(), but names the file that is at fault. RocksDB calls any trouble with a table
@@ -104,7 +104,8 @@ static void adopt_family(pm_store *store, const char *name, rocksdb_column_famil
         rocksdb_column_family_handle_destroy(family);
 }
 
-static int open_families(pm_store *store, const char *const *names, size_t count, pm_error *err)
+static int open_families(pm_store *store, const char *const *names, size_t count, bool may_retry,
+                         pm_error *err)
 {
     const rocksdb_options_t *options[PM_FAMILY_LIMIT + 1];
     rocksdb_column_family_handle_t *families[PM_FAMILY_LIMIT + 1];
@@ -118,6 +119,11 @@ static int open_families(pm_store *store, const char *const *names, size_t count
                                                    families, &message)
                     : rocksdb_open_for_read_only_column_families(
                           store->options, path, (int)count, names, options, families, 0, &message);
+    /* That is what RocksDB says if it fails to open a file, and then succeeds. */
+    if (message && may_retry && strstr(message, "Direct I/O is not supported")) {
+        rocksdb_free(message);
+        return open_families(store, names, count, false, err);
+    }
     for (size_t i = 0; store->db && i < count; i++)
         adopt_family(store, names[i], families[i]);
     return opening_result(store, message, err);
@@ -140,9 +146,9 @@ static int open_database(pm_store *store, pm_error *err)
         rocksdb_list_column_families(store->options, store->home.database, &count, &message);
     int rc = pm_rocks_result(store, message, err);
     if (rc == 0)
-        rc = open_families(store, (const char *const *)names, count, err);
+        rc = open_families(store, (const char *const *)names, count, true, err);
     else if (store->home.unfinished)
-        rc = open_families(store, (const char *[]){"default"}, 1, err);
+        rc = open_families(store, (const char *[]){"default"}, 1, true, err);
     if (names)
         rocksdb_list_column_families_destroy(names, count);
     return rc;
@@ -164,8 +170,9 @@ int pm_store_open(pm_store **out, const char *path, pm_access access, pm_error *
     int rc = pm_home_open(&store->home, path, access, err);
     if (rc == 0) {
         pm_home_enter_gate(&store->home, store->writable);
-        pm_home_read_note(&store->home);
-        rc = pm_logs_verify(&store->home, err);
+        rc = pm_home_read_note(&store->home, err);
+        if (rc == 0)
+            rc = pm_logs_verify(&store->home, err);
         if (rc == 0)
             rc = open_database(store, err);
         if (rc == 0 && store->writable)
@@ -190,9 +197,8 @@ static void flush_catalog(pm_store *store)
     char *files = rocksdb_property_value(store->db, "rocksdb.num-files-at-level0");
     if (!message && files && strtol(files, NULL, 10) >= COMPACT_FILES)
         rocksdb_compact_range(store->db, NULL, 0, NULL, 0);
-    store->has_failed |= message != NULL;
     rocksdb_free(files);
-    rocksdb_free(message);
+    pm_rocks_result(store, message, &store->failure);
     store->unflushed = 0;
 }
 
@@ -200,7 +206,7 @@ static void close_database(pm_store *store)
 {
     if (store->writable)
         pm_home_enter_gate(&store->home, true);
-    if (store->unflushed && !store->broken) {
+    if (store->unflushed && !store->failure.code) {
         flush_catalog(store);
         note_logs(store, false);
     }
@@ -314,13 +320,25 @@ int pm_store_write(pm_store *store, const pm_buffer *changes, uint64_t commit, p
     rocksdb_writeoptions_destroy(options);
     rocksdb_writebatch_destroy(batch);
 
-    store->broken = message != NULL;
-    if (!store->broken && commit != PM_NO_COMMIT && !store->home.unfinished) {
-        pm_home_note_commit(&store->home, commit);
+    if (!message && commit != PM_NO_COMMIT && !store->home.unfinished) {
+        rc = pm_home_note_commit(&store->home, commit, err);
         note_logs(store, true);
     }
     store->unflushed += WRITE_COST + changes->size;
-    if (!store->broken && store->unflushed > FLUSH_COST)
+    if (!message && store->unflushed > FLUSH_COST)
         flush_catalog(store);
-    return pm_rocks_end_change(store, message, err);
+    int written = pm_rocks_end_change(store, message, err);
+    return written < 0 ? written : rc;
+}
+
+int pm_store_announce(pm_store *store, uint64_t commit, pm_error *err)
+{
+    if (commit == store->home.noted_commit)
+        return 0;
+    int rc = pm_rocks_begin_change(store, err);
+    if (rc < 0)
+        return rc;
+    rc = pm_home_note_commit(&store->home, commit, err);
+    pm_rocks_end_change(store, NULL, NULL);
+    return rc;
 }

@@ -30,9 +30,12 @@ void pm_changes_remove(pm_buffer *changes, pm_slice key);
 
 #define PM_NO_COMMIT UINT64_MAX
 
-/* Changes that make a commit are synced. After a failed write its outcome is unknown, so the store
- * refuses every later change. */
+/* Changes that make a commit are synced. The outcome of a change that fails on the disk is unknown,
+ * so the store then refuses every later one, of any kind. */
 int pm_store_write(pm_store *store, const pm_buffer *changes, uint64_t commit, pm_error *err);
+
+/* Tells open readers of the newest commit, in case the writer that made it did not live to. */
+int pm_store_announce(pm_store *store, uint64_t commit, pm_error *err);
 
 /* Part numbers are never used twice. The manifest carries the next one across openings. */
 uint64_t pm_store_next_part(const pm_store *store);

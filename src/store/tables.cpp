@@ -17,6 +17,13 @@ namespace
 
 using rocksdb::IOStatus;
 
+thread_local bool spares_tables;
+
+bool is_table(const std::string &path)
+{
+    return rocksdb::Slice(path).ends_with(".sst");
+}
+
 class MappedFile final : public rocksdb::FSRandomAccessFile
 {
   public:
@@ -95,6 +102,13 @@ class MappingFileSystem final : public rocksdb::FileSystemWrapper
             *result = std::move(file);
         return status;
     }
+
+    IOStatus DeleteFile(const std::string &path, const rocksdb::IOOptions &options,
+                        rocksdb::IODebugContext *debug) override
+    {
+        return spares_tables && is_table(path) ? IOStatus::OK()
+                                               : target()->DeleteFile(path, options, debug);
+    }
 };
 
 /* It is never destroyed, since a library may still be open while the program exits. */
@@ -138,12 +152,17 @@ try {
     return false;
 }
 
+void pm_tables_spare(bool spares)
+{
+    spares_tables = spares;
+}
+
 bool pm_tables_find_unreadable(char *name, size_t size, const char *folder)
 try {
     std::vector<std::string> files;
     mapping_env()->GetChildren(folder, &files).PermitUncheckedError();
     auto found = std::find_if(files.begin(), files.end(), [folder](const std::string &file) {
-        return rocksdb::Slice(file).ends_with(".sst") && is_unreadable(folder + ("/" + file));
+        return is_table(file) && is_unreadable(folder + ("/" + file));
     });
     return found != files.end() && snprintf(name, size, "%s", found->c_str()) > 0;
 } catch (const std::bad_alloc &) {

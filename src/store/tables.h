@@ -16,6 +16,11 @@ extern "C" {
 /* Makes that name known to RocksDB. Returns false if memory runs out. */
 bool pm_tables_register(void);
 
+/* When RocksDB fails to sync the MANIFEST for a table that it is ingesting, it deletes the table,
+ * though the MANIFEST may name it after all; the database then never opens again. So this thread
+ * spares every table while it ingests. The next writer to open deletes those that nothing names. */
+void pm_tables_spare(bool spares);
+
 /* RocksDB often does not say which table it could not open. This finds one that is at fault. */
 bool pm_tables_find_unreadable(char *name, size_t size, const char *folder);
 
