@@ -3,6 +3,7 @@
 
 #include "store/tables.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,6 +24,12 @@ enum { COMPACT_FILES = 6 };
 
 enum { CHANGE_PUT, CHANGE_REMOVE };
 
+static int code_of_trouble(const char *message)
+{
+    char text[128];
+    return strstr(message, strerror_r(ENOMEM, text, sizeof text)) ? PM_ENOMEM : PM_EIO;
+}
+
 int pm_rocks_result(const pm_store *store, char *message, pm_error *err)
 {
     if (!message)
@@ -32,8 +39,9 @@ int pm_rocks_result(const pm_store *store, char *message, pm_error *err)
     bool damaged = false;
     for (size_t i = 0; i < PM_LENGTH(signs); i++)
         damaged |= strstr(message, signs[i]) != NULL;
-    int rc = pm_fail(err, damaged ? PM_ECORRUPT : PM_EIO, "%s: %s%s", store->home.path,
-                     damaged ? "the library is damaged: " : "", message);
+    int rc = damaged ? PM_ECORRUPT : code_of_trouble(message);
+    pm_error_set(err, rc, "%s: %s%s", store->home.path, damaged ? "the library is damaged: " : "",
+                 message);
     rocksdb_free(message);
     return rc;
 }
@@ -77,7 +85,7 @@ static int opening_result(const pm_store *store, char *message, pm_error *err)
     char table[NAME_MAX + 1], name[sizeof PM_DATABASE_NAME + sizeof table];
     int rc;
     if (trouble && !strstr(trouble, "No such file")) {
-        rc = pm_fail(err, PM_EIO, "%s: %s", home->path, trouble);
+        rc = pm_fail(err, code_of_trouble(trouble), "%s: %s", home->path, trouble);
     } else if (!strstr(message, home->database)) {
         rc = pm_logs_fail_writes(home, message, err);
     } else if (!trouble && pm_tables_find_unreadable(table, sizeof table, home->database)) {
