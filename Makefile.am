@@ -238,3 +238,4 @@ include src/cluster/files.am
 include src/completion/files.am
 include tests/trials/files.am
 include tests/fuzz/files.am
+include tests/faults/files.am
