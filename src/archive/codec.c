@@ -199,12 +199,15 @@ int pm_decompress(pm_buffer *out, pm_decompressor *decompressor, pm_codec codec,
     pm_expansion *account = decompressor->account;
     if (!account)
         return decompress(out, decompressor, codec, in, limit, err);
-    size_t before = out->size;
+    size_t before = out->size, offered = in->size;
     uint64_t allowed = pm_expansion_limit(account);
     uint64_t spent = account->expanded;
     uint64_t room = allowed - PM_MIN(spent, allowed);
     int rc = decompress(out, decompressor, codec, in, PM_MIN(limit, before + room), err);
-    return pm_expansion_add(account, out->size - before, err) < 0 ? PM_ELIMIT : rc;
+    /* Damaged streams may overlap, and give nothing for all that they take. */
+    return pm_expansion_add(account, PM_MAX(out->size - before, offered - in->size), err) < 0
+               ? PM_ELIMIT
+               : rc;
 }
 
 void pm_compressor_free(pm_compressor *compressor)

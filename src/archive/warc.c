@@ -298,7 +298,8 @@ size_t pm_warc_boundary(pm_slice file, size_t known, size_t wanted)
     if (wanted <= known || wanted >= file.size)
         return PM_CLAMP(wanted, known, file.size);
     if (is_gzipped(file)) {
-        pm_warc_reader reader = {.file = file};
+        pm_expansion account = {.size = file.size};
+        pm_warc_reader reader = {.file = file, .decompressor.account = &account};
         size_t boundary = gzip_boundary(&reader, wanted);
         pm_warc_reader_free(&reader);
         return boundary;

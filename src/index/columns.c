@@ -57,6 +57,10 @@ void pm_cells_open(pm_cells *cells, const pm_columns *columns, uint32_t field)
         cells->next = field ? pm_load_u64(end - sizeof(uint64_t)) : 0;
         cells->end = pm_load_u64(end);
     }
+    if (cells->end > columns->docs.rows) {
+        pm_part_damaged(columns->docs.part);
+        cells->end = 0;
+    }
     cells->docs = (pm_numbers){.table = &columns->docs};
     cells->value_numbers = (pm_numbers){.table = &columns->value_numbers};
     pm_strings_open(&cells->values, &columns->values);

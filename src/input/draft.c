@@ -10,7 +10,7 @@
 
 void pm_draft_clear(pm_draft *draft)
 {
-    draft->values.size = draft->names.size = draft->size = 0;
+    draft->values.size = draft->names.size = draft->size = draft->field_count = 0;
 }
 
 void pm_draft_free(pm_draft *draft)
@@ -176,11 +176,13 @@ pm_hash128 pm_draft_hash(pm_draft *draft)
     group *groups = pm_buffer_zeroed(&draft->groups, (mask + 1) * sizeof *groups);
     pm_hash128 sum = {0};
     bool scattered = false;
+    size_t fields = 0;
     for (uint32_t i = 0; groups && i < count; i++) {
         pm_draft_value *value = &values[i];
         group *field = group_of(groups, mask, values, i);
         field->first = field->count ? field->first : i;
         uint64_t before = field->count++;
+        fields += before == 0;
         scattered |= i != field->first + before;
         value->name_at = values[field->first].name_at;
         value->name_size = values[field->first].name_size;
@@ -189,6 +191,7 @@ pm_hash128 pm_draft_hash(pm_draft *draft)
         pm_hash128 hash = pm_hash_wide(value->text, value->key_hash + 2 * before + value->kind);
         sum = (pm_hash128){sum.low + hash.low, sum.high + hash.high};
     }
+    draft->field_count = fields;
     if (scattered)
         bring_together(draft, groups, mask);
     return sum;
@@ -202,6 +205,8 @@ int pm_draft_check(const pm_draft *draft, pm_error *err)
         return pm_fail(
             err, PM_ELIMIT,
             "the record is past a limit: 1 GiB, a million values, or 32 MiB of field names");
+    if (draft->field_count > PM_FIELD_LIMIT)
+        return pm_fail(err, PM_ELIMIT, "the record has more fields than the limit of %d", PM_FIELD_LIMIT);
     if (draft->id.size > PM_ID_LIMIT)
         return pm_fail(err, PM_ELIMIT, "the id is longer than the limit of %d bytes", PM_ID_LIMIT);
     if (memchr(pm_buffer_slice(&draft->id).data, '\0', draft->id.size))

@@ -12,6 +12,9 @@
 /* These bound the memory of a draft. */
 enum { PM_VALUE_LIMIT = 1000 * 1000, PM_NAMES_LIMIT = 32 << 20 };
 
+/* A record that runs through several segments repeats its fields in each. */
+enum { PM_FIELD_LIMIT = 1 << 16 };
+
 typedef struct {
     pm_slice text;
     pm_value_kind kind;
@@ -24,6 +27,7 @@ typedef struct {
 typedef struct {
     pm_buffer values, names, key, groups, sorted;
     size_t size;  /* of all names and texts */
+    size_t field_count; /* from pm_draft_hash() */
     pm_buffer id; /* these three come from pm_draft_finish() */
     bool id_is_derived;
     uint64_t content_hash;

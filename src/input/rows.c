@@ -4,7 +4,7 @@
 
 #define NO_TABLE "it is neither CSV nor JSON Lines; if it is, say which with --format"
 
-enum { FIELD_LIMIT = 16384 }; /* each field of an edit costs a pass over its record */
+enum { EDIT_LIMIT = 16384 }; /* each field of an edit costs a pass over its record */
 
 typedef struct {
     pm_row_fn take;
@@ -39,9 +39,9 @@ static int take_row(pm_reading *reading, const pm_origin *origin, pm_error *err)
 {
     const row_reader *r = reading->context;
     pm_error outcome = {0};
-    if (count_fields(&reading->draft) > FIELD_LIMIT)
+    if (count_fields(&reading->draft) > EDIT_LIMIT)
         pm_error_set(&outcome, PM_ELIMIT, "the row has more fields than the limit of %d",
-                     FIELD_LIMIT);
+                     EDIT_LIMIT);
     pass_row(reading, origin->place, &outcome);
     return pm_error_forward(err, &r->failure);
 }

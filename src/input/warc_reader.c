@@ -28,11 +28,12 @@ static pm_likeness recognise(const pm_document *document, pm_slice head)
 
 static int cut_records(pm_portion *portion, pm_error *err)
 {
-    (void)err;
     pm_slice file = portion->document->content.bytes;
     size_t *start = portion->document->state;
     if (*start == file.size)
         return 0;
+    if (pm_expansion_add(portion->document->expansion, 0, err) < 0)
+        return PM_ELIMIT;
     size_t wanted = PM_MIN(*start + portion->document->options->portion_size + 1, file.size);
     size_t end = pm_warc_boundary(file, *start, wanted);
     portion->bytes = pm_slice_at(file.data + *start, end - *start);

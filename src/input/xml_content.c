@@ -33,6 +33,7 @@ int pm_xml_source_open(pm_xml_source *source, pm_document *document, const char 
     int rc = decode(source, &document->content, err);
     source->text.bytes = document->content.bytes;
     source->text.path = document->is_piped ? NULL : document->name;
+    source->text.known_fault = &source->known_fault;
     source->cutter = (pm_xml_cutter){source->text.bytes, .whole = whole};
     return rc;
 }

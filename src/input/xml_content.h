@@ -8,6 +8,7 @@
 /* A reader's state starts with this. */
 typedef struct {
     pm_xml_text text;
+    atomic_size_t known_fault;
     pm_xml_cutter cutter;
     pm_buffer piece;
 } pm_xml_source;

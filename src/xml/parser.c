@@ -9,13 +9,16 @@
 
 /* expat copies what it is given, and reads a token again for every feed that the token spans. */
 #define FEED_SIZE PM_MIB
+#define TOKEN_LIMIT (128 * PM_MIB)
 enum { MODULE_LIMIT = 1024, MODULE_DEPTH_LIMIT = 16 };
 
 typedef struct {
     pm_xml_parser *parser;
     const pm_xml_text *text;
     pm_interner entities;
-    pm_buffer subset; /* the identifier of the external subset */
+    pm_buffer subset;   /* the identifier of the external subset */
+    size_t fed, parsed; /* bytes */
+    size_t fault;       /* its offset */
     unsigned modules, module_depth;
     bool reads_dtd, dtd_is_unusable;
 } session;
@@ -145,8 +148,16 @@ static int XMLCALL map_bytes(void *context, const char *name, XML_Encoding *enco
     return is_single_bytes ? XML_STATUS_OK : XML_STATUS_ERROR;
 }
 
+/* This reads all that comes before the fault, which only the first of many pieces is worth. */
 static void say_where(pm_xml_parser *parser, const pm_xml_text *text, size_t offset)
 {
+    *parser->where = '\0';
+    if (text->known_fault) {
+        size_t known = *text->known_fault;
+        if (known > 0 && known < offset)
+            return;
+        *text->known_fault = offset;
+    }
     pm_slice before = pm_slice_at(text->bytes.data, offset);
     uint8_t line_end = memchr(before.data, '\n', before.size) ? '\n' : '\r';
     size_t column = 1;
@@ -189,10 +200,20 @@ static int describe(enum XML_Error error, pm_slice rest, pm_error *err)
     }
 }
 
-static bool feed(XML_Parser expat, pm_slice bytes)
+/* Feeds grow with the token in hand, so that it is read again only a few times. */
+static bool feed(session *s, pm_slice bytes)
 {
-    for (size_t size; (size = PM_MIN(bytes.size, FEED_SIZE)) > 0;
-         bytes = pm_slice_from(bytes, size)) {
+    XML_Parser expat = s->parser->expat;
+    for (size_t size; bytes.size > 0; bytes = pm_slice_from(bytes, size)) {
+        s->parsed = (size_t)PM_MAX(XML_GetCurrentByteIndex(expat), (XML_Index)s->parsed);
+        size_t pending = s->fed - s->parsed;
+        if (pending > TOKEN_LIMIT) {
+            pm_error_set(s->parser->failure, PM_ELIMIT,
+                         "a tag or a comment is longer than the limit of 128 MiB");
+            return false;
+        }
+        size = PM_MIN(bytes.size, PM_MAX(FEED_SIZE, PM_MIN(pending, TOKEN_LIMIT - pending)));
+        s->fed += size;
         if (XML_Parse(expat, (const char *)bytes.data, (int)size, XML_FALSE) != XML_STATUS_OK)
             return false;
     }
@@ -207,7 +228,7 @@ static int parse_runs(session *s, const pm_slice runs[4], pm_error *err)
         XML_ParserCreate(s->text->is_latin1 ? "windows-1252" : "UTF-8");
     if (!expat)
         return pm_fail_memory(err);
-    parser->depth = s->subset.size = err->code = 0;
+    parser->depth = s->subset.size = s->fed = s->parsed = err->code = 0;
     XML_SetUserData(expat, s);
     XML_SetUnknownEncodingHandler(expat, map_bytes, NULL);
     XML_SetElementHandler(expat, on_start, on_end);
@@ -219,15 +240,14 @@ static int parse_runs(session *s, const pm_slice runs[4], pm_error *err)
         XML_SetParamEntityParsing(expat, XML_PARAM_ENTITY_PARSING_ALWAYS);
         XML_UseForeignDTD(expat, XML_TRUE);
     }
-    bool is_sound = feed(expat, runs[0]) && feed(expat, runs[1]) && feed(expat, runs[2]) &&
-                    feed(expat, runs[3]) && XML_Parse(expat, "", 0, XML_TRUE) == XML_STATUS_OK;
+    bool is_sound = feed(s, runs[0]) && feed(s, runs[1]) && feed(s, runs[2]) && feed(s, runs[3]) &&
+                    XML_Parse(expat, "", 0, XML_TRUE) == XML_STATUS_OK;
     if (!is_sound) {
         int64_t within = XML_GetCurrentByteIndex(expat) - (int64_t)(runs[0].size + runs[1].size);
-        size_t offset = (size_t)(runs[2].data - s->text->bytes.data) +
-                        (size_t)PM_CLAMP(within, 0, (int64_t)runs[2].size);
-        say_where(parser, s->text, offset);
+        s->fault = (size_t)(runs[2].data - s->text->bytes.data) +
+                   (size_t)PM_CLAMP(within, 0, (int64_t)runs[2].size);
         if (err->code == 0)
-            describe(XML_GetErrorCode(expat), pm_slice_from(s->text->bytes, offset), err);
+            describe(XML_GetErrorCode(expat), pm_slice_from(s->text->bytes, s->fault), err);
     }
     XML_ParserFree(expat);
     return err->code;
@@ -259,6 +279,8 @@ int pm_xml_parse(pm_xml_parser *parser, const pm_xml_text *text, const pm_xml_pi
         s.reads_dtd = false;
         rc = parse_runs(&s, runs, err);
     }
+    if (rc < 0)
+        say_where(parser, text, s.fault);
     pm_interner_free(&s.entities);
     pm_buffer_free(&s.subset);
     return rc;

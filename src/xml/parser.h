@@ -6,10 +6,14 @@
 #include "base/error.h"
 #include "xml/cutter.h"
 
+#include <stdatomic.h>
+
 typedef struct {
     pm_slice bytes;   /* padded; whatever it declares, it is UTF-8 or else Latin-1 */
     bool is_latin1;   /* read as Windows-1252, which is what such a label mostly means */
     const char *path; /* beside which its DTD may lie; or NULL */
+    /* For pieces to share, from 0; or NULL. A fault after another is then given no `where`. */
+    atomic_size_t *known_fault;
 } pm_xml_text;
 
 typedef struct pm_xml_parser pm_xml_parser;

@@ -42,9 +42,11 @@ excesses counts
 for file in values.jsonl values.ris names.jsonl; do
     refuses $file 'past a limit: 1 GiB, a million values, or 32 MiB of field names'
 done
+refuses fields.jsonl 'more fields than the limit of 65536'
 refuses elements.xml 'past a limit: 1 GiB, or a million elements'
 refuses nested.json 'the limit of 64 levels'
 refuses nested.xml 'the limit of 4096 levels'
+refuses comment.xml 'the limit of 128 MiB'
 refuses id.jsonl 'the limit of 8192 bytes'
 refuses name.jsonl 'the limit of 4096 bytes'
 refuses name.csv 'the header is past a limit'

@@ -151,7 +151,10 @@ INPUTS = {
         "\3\n<sitemapindex><sitemap><loc>http://example.org/s</loc></sitemap></sitemapindex>",
         "\3\nhttp://example.org/a\nhttp://example.org/b\n",
     ],
-    "stored": [bytes([question, question * 7 % 32, question, 0, 1]) for question in range(68)],
+    "stored": [bytes([question]) for question in range(68)]
+    + [bytes([question, 60 + question, question, 0, 1]) for question in range(68)]
+    # A huge number in each section that is read in opening; in the ends of columns, it held up `check`.
+    + [bytes([64, stretch, 5, 0, 0x40]) for stretch in range(64)],
 }
 
 

@@ -98,20 +98,22 @@ static int take_occurrence(const pm_occurrence *occurrence, void *context)
     return discard(occurrence->id, strlen(occurrence->id), context);
 }
 
-static void inspect(pm_library *lib)
+static int inspect(pm_library *lib)
 {
     pm_info *info;
     pm_classes *classes;
     pm_record *record;
-    pm_library_info(&info, lib, NULL);
-    pm_class_list(&classes, lib, NULL);
-    pm_get(&record, lib, "r7", NULL);
+    int rc = pm_library_info(&info, lib, NULL);
+    rc |= pm_class_list(&classes, lib, NULL);
+    rc |= pm_get(&record, lib, "r7", NULL);
     pm_info_free(info);
     pm_classes_free(classes);
     pm_record_free(record);
+    return rc;
 }
 
-static void ask(pm_library *lib, uint8_t choice)
+/* Returns 0 if it was answered. */
+static int ask(pm_library *lib, uint8_t choice)
 {
     static const char *const queries[] = {"bees wax",         "+bees +comb -wax",
                                           "\"honey bees\"",   "title:hive",
@@ -126,17 +128,15 @@ static void ask(pm_library *lib, uint8_t choice)
     size_t way = choice % 4;
     size_t what = choice / 4 % (PM_LENGTH(queries) + PM_LENGTH(xml_queries) + 1);
     if (what < PM_LENGTH(queries))
-        try_search(lib, queries[what], searches[way]);
-    else if ((what -= PM_LENGTH(queries)) < PM_LENGTH(xml_queries))
-        try_xml_search(lib, xml_queries[what], xml_searches[way]);
-    else if (way == 0)
-        pm_library_check(lib, NULL, NULL, NULL);
-    else if (way == 1)
-        pm_export(NULL, lib, NULL, discard, NULL, NULL);
-    else if (way == 2)
-        pm_words(lib, take_occurrence, NULL, NULL);
-    else
-        inspect(lib);
+        return try_search(lib, queries[what], searches[way]);
+    what -= PM_LENGTH(queries);
+    if (what < PM_LENGTH(xml_queries))
+        return try_xml_search(lib, xml_searches[way] == PM_XML_VALUES ? "l" : xml_queries[what],
+                              xml_searches[way]);
+    return way == 0   ? pm_library_check(lib, NULL, NULL, NULL)
+           : way == 1 ? pm_export(NULL, lib, NULL, discard, NULL, NULL)
+           : way == 2 ? pm_words(lib, take_occurrence, NULL, NULL)
+                      : inspect(lib);
 }
 
 /* Only the snapshot is opened anew, since opening RocksDB is slow. */
@@ -147,10 +147,12 @@ void fuzz_stored(pm_slice input, const char *const *kinds)
     pm_searcher *sound = lib->current;
     uint8_t choice = take_choice(&input);
     patches = input;
-    if (pm_searcher_open(&lib->current, lib->store, NULL) == 0) {
-        ask(lib, choice);
+    int rc = pm_searcher_open(&lib->current, lib->store, NULL);
+    if (rc == 0) {
+        rc = ask(lib, choice);
         pm_searcher_release(lib->current);
     }
+    REQUIRE(rc == 0 || input.size >= PATCH_SIZE);
     lib->current = sound;
     patches = (pm_slice){0};
     for (size_t i = 0; i < PM_COUNT(uint8_t *, &copies); i++)
