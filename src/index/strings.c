@@ -110,11 +110,12 @@ PM_INLINE bool read_through(pm_strings *strings, uint64_t row)
 
 bool pm_strings_next(pm_strings *strings)
 {
-    if (strings->next_row >= strings->table->rows)
+    uint64_t row = strings->next_row;
+    if (row >= strings->table->rows)
         return false;
     if (!pm_reader_more(&strings->in))
-        enter_run(strings, strings->next_row);
-    return read_through(strings, strings->next_row);
+        enter_run(strings, row);
+    return read_through(strings, row);
 }
 
 bool pm_strings_seek(pm_strings *strings, uint64_t row)

@@ -154,7 +154,9 @@ INPUTS = {
     "stored": [bytes([question]) for question in range(68)]
     + [bytes([question, 60 + question, question, 0, 1]) for question in range(68)]
     # A huge number in each section that is read in opening; in the ends of columns, it held up `check`.
-    + [bytes([64, stretch, 5, 0, 0x40]) for stretch in range(64)],
+    + [bytes([64, stretch, 5, 0, 0x40]) for stretch in range(64)]
+    # A dictionary that ends within a run, through which a fuzzy word went round for ever.
+    + [bytes.fromhex("9ab0182c21")],
 }
 
 
