@@ -59,6 +59,7 @@ static void take_own_share(const seat *seats, unsigned count, const seat *own)
         before += shares && each < own;
     }
     pm_pinning *plan = sharers > 1 ? pm_pinning_plan(sharers) : NULL;
+    pm_pinning_deal(plan, sharers);
     pm_pin(plan, before);
     pm_pinning_free(plan);
 }

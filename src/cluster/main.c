@@ -55,6 +55,8 @@ int main(int argc, char **argv)
     is_launched = getenv("PMIX_RANK") || getenv("PMI_RANK");
     cpu_seconds_at_start = cpu_seconds();
     on_exit(leave_job, world);
+    /* The launcher's terminal would have each line written apart. */
+    setvbuf(stdout, NULL, _IOFBF, BUFSIZ);
     if (!pm_cluster_leads(world))
         fall_silent();
     pm_error err;

@@ -88,12 +88,12 @@ static int list_hits(pm_hits *hits, const pm_request *r, const pm_plan *plan, pm
                      pm_error *err)
 {
     size_t wanted = pm_request_depth(r);
-    pm_top_hits top = {{.limit = wanted}, .library = r->searcher->snapshot};
+    pm_top_hits top = {{.limit = wanted, .least = hits->floor}, .library = r->searcher->snapshot};
     int rc =
         r->order ? survey_hits(hits, &top, r, plan, crew, err) : pm_rank(&top, plan, crew, err);
     hits->found = top.hits;
     pm_buffer_free(&top.threshold.heap);
-    if (pm_hits_size(hits) < wanted)
+    if (pm_hits_size(hits) < wanted && hits->floor == 0)
         hits->total = pm_hits_size(hits);
     pm_hits_trim(hits, r->options.offset, SIZE_MAX);
     return rc;

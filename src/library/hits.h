@@ -10,6 +10,7 @@ struct pm_hits {
     pm_searcher *searcher;
     pm_query query;
     pm_buffer found; /* pm_hit */
+    int32_t floor;   /* which another rank's hits have set: none below it is wanted */
     double score_unit;
     uint64_t total;
     pm_buffer ids;               /* each ends with NUL */

@@ -102,7 +102,21 @@ static int sum_statistics(slot *s, pm_reader *letters, unsigned ranks, pm_error 
     return rc;
 }
 
-static int offer_hits(void *context, unsigned worker, size_t index, pm_error *err)
+static int find_hits(const block *b, slot *s, pm_error *err)
+{
+    pm_plan_prefetch(&s->plan);
+    int rc = b->own.options.flags & PM_SEARCH_NO_HITS ? 0 : pm_plan_weigh(&s->plan, err);
+    return rc < 0 ? rc : pm_hits_find(s->hits, &b->own, &s->plan, crew_of_query(b), err);
+}
+
+/* In a batch each rank is busy with queries of its own meanwhile, so a home can search first, and
+ * spare the others whatever scores less than its own hits. */
+static bool home_goes_first(const block *b)
+{
+    return b->count > 1 && !b->request->order;
+}
+
+static int search_at_home(void *context, unsigned worker, size_t index, pm_error *err)
 {
     (void)worker;
     const block *b = context;
@@ -111,8 +125,25 @@ static int offer_hits(void *context, unsigned worker, size_t index, pm_error *er
     int rc = sum_statistics(s, readers_of(b, index), b->cluster->size, &why);
     if (rc < 0)
         return keep_refusal(s, rc, &why, err);
-    rc = b->own.options.flags & PM_SEARCH_NO_HITS ? 0 : pm_plan_weigh(&s->plan, err);
-    if (rc == 0 && (rc = pm_hits_find(s->hits, &b->own, &s->plan, crew_of_query(b), err)) == 0)
+    if (!home_goes_first(b) || home_of(b, index) != b->cluster->rank)
+        return 0;
+    size_t depth = b->own.options.limit;
+    if ((rc = find_hits(b, s, err)) == 0 && pm_hits_size(s->hits) == depth)
+        pm_write_varint(&s->letter, (uint32_t)PM_ITEMS(pm_hit, &s->hits->found)[depth - 1].score);
+    return rc;
+}
+
+static int offer_hits(void *context, unsigned worker, size_t index, pm_error *err)
+{
+    (void)worker;
+    const block *b = context;
+    slot *s = &b->slots[index];
+    if (s->refusal.code)
+        return 0;
+    if (home_goes_first(b))
+        s->hits->floor = (int32_t)pm_read_varint(&readers_of(b, index)[home_of(b, index)]);
+    int rc = home_goes_first(b) && home_of(b, index) == b->cluster->rank ? 0 : find_hits(b, s, err);
+    if (rc == 0)
         pm_write_offer(&s->letter, s->hits, &b->own);
     return rc;
 }
@@ -224,6 +255,8 @@ static int answer_block(block *b, pm_error *err)
     int rc = b->request->options.flags & PM_SEARCH_EXPAND ? begin_expanded(b, err) : 0;
     rc = rc < 0 ? rc : for_each_query(b, plan_query, err);
     rc = rc < 0 ? rc : send_letters(b, true, err);
+    rc = rc < 0 ? rc : for_each_query(b, search_at_home, err);
+    rc = rc < 0 || !home_goes_first(b) ? rc : send_letters(b, true, err);
     rc = rc < 0 ? rc : for_each_query(b, offer_hits, err);
     rc = rc < 0 ? rc : send_letters(b, false, err);
     rc = rc < 0 ? rc : for_each_query(b, merge_offers, err);

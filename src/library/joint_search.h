@@ -1,7 +1,8 @@
 /* A search of every rank of a cluster. Queries go a block at a time, through four exchanges:
  *
  * 1. Every rank plans each query, and all sum the statistics.
- * 2. Each finds its best hits, and offers their scores to the query's home, one rank in turn.
+ * 2. Each finds its best hits, and offers their scores to the query's home, one rank in turn. In a
+ *    batch the home searches first, and one more exchange gives the others a floor.
  * 3. The home merges the offers, and tells each rank which of its hits are wanted.
  * 4. Those are fetched, and the home puts them together.
  */

@@ -13,8 +13,8 @@
  * the same pace, so those that are this full write theirs at the same time. */
 #define EARLY_FLUSH 0.6
 
-/* A rank that is kept waiting for so long takes it that another is writing a segment. */
-#define STALLED_SECONDS 10e-3
+/* A rank that is kept from sending for so long takes it that another is writing a segment. */
+#define STALLED_SECONDS 20e-3
 
 enum { LANES_SHARE = 16, MAIL_SHARE = 16, PARSERS_SHARE = 8 }; /* of the memory */
 
@@ -45,6 +45,7 @@ static size_t memory_budget(const pm_round *round)
                       ? source->stamp.size / 100 * PERCENT_OF_INPUT / manifest->ranks
                       : threads * PM_MOST_MEMORY_PER_THREAD;
     }
+    wanted += manifest->ranks > 1 ? wanted / MAIL_SHARE : 0;
     size_t least = PM_MAX(threads, pm_partitions_of_rank(manifest, manifest->rank)) *
                    PM_LEAST_MEMORY_PER_THREAD;
     return PM_CLAMP(wanted, least, threads * PM_MOST_MEMORY_PER_THREAD);
@@ -245,7 +246,7 @@ static int await_mail(void *context, double since, pm_error *err)
     if (pm_team_failed(w->member->team))
         return pm_fail(err, PM_ECANCELED, "another thread has failed");
     int rc = visit(w, 0, w->stride > 0, drain, err);
-    if (rc == 0 && pm_now() - since > STALLED_SECONDS)
+    if (rc == 0 && w->pipeline->office.collectors_done == 0 && pm_now() - since > STALLED_SECONDS)
         rc = visit(w, 0, w->stride > 0, flush_early, err);
     if (rc == 0)
         pm_cluster_pause(since);

@@ -50,6 +50,18 @@ static void look_up_terms(const pm_plan *plan)
     look_up_batch(&batch);
 }
 
+void pm_plan_prefetch(const pm_plan *plan)
+{
+    for (uint32_t i = 0; i < pm_query_leaf_count(plan->query); i++) {
+        const pm_leaf *leaf = pm_query_leaf(plan->query, i);
+        for (uint32_t term = 0; !is_gathered(leaf) && term < leaf->term_count; term++) {
+            for (size_t index = 0; index < plan->segment_count; index++)
+                pm_term_prefetch(pm_plan_segment(plan, index)->part,
+                                 pm_plan_list(plan, leaf->first_term + term, index));
+        }
+    }
+}
+
 static pm_rank_run ranks_within(pm_leaf_plan *range, pm_quantity_kind kind, pm_interval interval)
 {
     uint32_t first = pm_view_seek_quantity(range->view, kind, interval.first);

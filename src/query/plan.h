@@ -49,6 +49,9 @@ void pm_plan_write_statistics(pm_buffer *out, const pm_plan *plan);
 int pm_plan_add_statistics(pm_plan *plan, pm_reader in, pm_error *err);
 int pm_plan_weigh(pm_plan *plan, pm_error *err);
 
+/* Has the start of each list fetched again, for a plan that has had to wait. */
+void pm_plan_prefetch(const pm_plan *plan);
+
 static inline pm_term *pm_plan_list(const pm_plan *plan, uint32_t term, size_t segment)
 {
     return &plan->lists[term * plan->segment_count + segment];

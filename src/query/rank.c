@@ -91,7 +91,8 @@ static int32_t first_floor(const pm_plan *plan, size_t limit)
 static int rank_slices(pm_top_hits *top, const pm_plan *plan, pm_crew *crew, pm_error *err)
 {
     ranking r = {pm_top_hits_fork(top, pm_crew_size(crew)),
-                 first_floor(plan, top->threshold.limit)};
+                 top->threshold.least ? top->threshold.least
+                                      : first_floor(plan, top->threshold.limit)};
     if (!r.tops)
         return pm_fail_memory(err);
     int rc = pm_run_slices(&(pm_slice_job){plan, true, rank_slice, &r}, crew, err);

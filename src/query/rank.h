@@ -5,7 +5,7 @@
 #include "query/plan.h"
 #include "query/top_hits.h"
 
-/* Leaves `top` sorted. */
+/* Leaves `top` sorted. Its threshold may start above 0. */
 int pm_rank(pm_top_hits *top, const pm_plan *plan, pm_crew *crew, pm_error *err);
 
 /* Replaces the score of each pm_hit with that which a node gives it, or with -1. */

@@ -11,6 +11,7 @@ ranks=3
 loads 3 'added=60000 rejected=2' big.jsonl
 said 'line 30001:' && said "line 60002: the id 'r7' belongs to another record, from $work/big.jsonl, line 7"
 alone load one big.jsonl 2>/dev/null || true
+(($(pressmark info lib --json | jq '.partitions | length') < $(nproc) + 3)) || fail 'the ranks did not divide the CPUs'
 expected=$(exported alone one)
 same "$(exported pressmark lib)" "$expected"
 
