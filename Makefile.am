@@ -143,8 +143,8 @@ libcommands_a_SOURCES = \
 dist_man_MANS = doc/pressmark.1
 dist_doc_DATA = \
 	README.md doc/api.md doc/architecture.md doc/distribution.md doc/example.c doc/experiments.png \
-	doc/format.md doc/formats.md doc/keeping.md doc/limits.md doc/loading.md doc/performance.md \
-	doc/search.md doc/strategies.png doc/xml.md
+	doc/format.md doc/formats.md doc/keeping.md doc/limits.md doc/loading.md doc/mpi.md \
+	doc/performance.md doc/search.md doc/strategies.png doc/xml.md
 
 command_tests = \
 	tests/command/catalogues.sh tests/command/classes.sh tests/command/containers.sh \
@@ -186,10 +186,16 @@ CLEANFILES = $(EXTRA_PROGRAMS)
 BENCH_DIR = $(HOME)/.cache/pressmark-bench
 bench_python = '$(BENCH_DIR)/tools/bin/python' -B
 .PHONY: bench bench-peers bench-load bench-search bench-relevance bench-edits bench-distribution \
-	bench-forecast bench-readers check-reader-samples bench-xml check-xml-sets
+	bench-forecast bench-readers bench-scale check-reader-samples bench-xml check-xml-sets
 bench:
 	$(MAKE) bench-load
 	$(MAKE) bench-search
+	$(MAKE) bench-relevance
+	$(MAKE) bench-scale
+EXTRA_PROGRAMS += bench/time_commits bench/time_serial
+bench_time_serial_LDFLAGS = -Wl,--wrap=GOMP_parallel -Wl,--wrap=pm_feed_next
+bench-scale: pressmark bench/time_commits bench/time_serial bench/time_queries bench-peers
+	$(bench_python) $(srcdir)/bench/scale.py . '$(BENCH_DIR)' $(BENCH_FLAGS)
 bench-peers:
 	$(srcdir)/bench/prepare '$(BENCH_DIR)'
 bench-load: pressmark bench-peers
@@ -223,10 +229,10 @@ EXTRA_DIST = \
 	bench/bench.h bench/crawl_server.c bench/distribution.py bench/edits.py bench/forecast.py \
 	bench/fts5_edit.c bench/fts5_load.c bench/fts5_search.c bench/load.py bench/make_corpus.py \
 	bench/make_queries.py bench/prepare bench/readers.py bench/readers_inputs.py \
-	bench/readers_samples.py bench/relevance.py bench/search.py bench/tantivy_load.py \
-	bench/time_edits.c bench/time_queries.c bench/time_serving.c bench/try_boxes.c \
-	bench/try_extraction.c bench/try_loading.c bench/try_ranking.c bench/xml_search.py \
-	bench/xml_sets.py \
+	bench/readers_samples.py bench/relevance.py bench/scale.py bench/search.py \
+	bench/tantivy_load.py bench/time_commits.c bench/time_edits.c bench/time_queries.c \
+	bench/time_serial.c bench/time_serving.c bench/try_boxes.c bench/try_extraction.c \
+	bench/try_loading.c bench/try_ranking.c bench/xml_search.py bench/xml_sets.py \
 	data/catalogue.jsonl data/notes/reading-room.txt data/notes/roof-garden.txt
 
 include src/html/files.am

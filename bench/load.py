@@ -34,6 +34,7 @@ class Contender:
     copies: int = 1  # run at once
     seconds: list[float] = field(default_factory=list)
     size: int = 0
+    peak: int = 0
     report: dict[str, float] = field(default_factory=dict)
 
     @property
@@ -50,10 +51,12 @@ class Contender:
             for copy in range(self.copies)
         ]
 
-    def run(self, scratch: Path) -> None:
+    def run(self, scratch: Path, watches_memory: bool = False) -> None:
         empty(scratch)
         began = time.perf_counter()
         processes = self.start(scratch)
+        if watches_memory:
+            self.watch(processes[0])
         outputs = [process.communicate()[0] for process in processes]
         elapsed = time.perf_counter() - began
         if any(process.returncode for process in processes):
@@ -62,17 +65,13 @@ class Contender:
         self.seconds.append(self.report["seconds"] if "feeding_seconds" in self.report else elapsed)
         self.size = sum(path.stat().st_size for path in scratch.rglob("*") if path.is_file()) // self.copies
 
-    def peak_memory(self, scratch: Path) -> int:
-        """Bytes resident that are not mapped files. Watching costs time, so this is a run of its own."""
-        empty(scratch)
-        (process,) = self.start(scratch)
-        peak = 0
+    def watch(self, process: subprocess.Popen[bytes]) -> None:
+        """Notes the most bytes resident that are not mapped files. That costs a little time."""
         while process.poll() is None:
             for line in Path(f"/proc/{process.pid}/status").read_text().splitlines():
                 if line.startswith("RssAnon:"):
-                    peak = max(peak, int(line.split()[1]) * 1024)
-            time.sleep(0.002)
-        return peak
+                    self.peak = max(self.peak, int(line.split()[1]) * 1024)
+            time.sleep(0.01)
 
 
 def empty(folder: Path) -> None:
@@ -146,7 +145,8 @@ def main() -> None:
     print(f"Stemming: {default.median / plain.median:.2f} x the time, {default.size / plain.size:.2f} x the size.")
     print(f"Size: {plain.size / lucene.size:.2f} x Lucene's.")
     print(f"{THREADS} threads gain {gain:.2f} x; independent loads gain {possible:.2f} x: {gain / possible:.0%}.")
-    print(f"Peak memory with default options: {default.peak_memory(scratch) / THREADS / MB:.0f} MB a thread.")
+    default.run(scratch, watches_memory=True)
+    print(f"Peak memory with default options: {default.peak / THREADS / MB:.0f} MB a thread.")
     shutil.rmtree(scratch)
 
 

@@ -69,7 +69,9 @@ class Comparison:
             contender.run(self.ours)
         gain, possible = alone.median / both.median, THREADS * alone.median / apart.median
         print(f"{THREADS} threads gain {gain:.2f} x; independent loads gain {possible:.2f} x: {gain / possible:.0%}.")
-        print(f"Peak memory under --memory 256M: {self.loader('--memory', '256M').peak_memory(self.ours) / 2**20:.0f}M")
+        bounded = self.loader("--memory", "256M")
+        bounded.run(self.ours, watches_memory=True)
+        print(f"Peak memory under --memory 256M: {bounded.peak / 2**20:.0f}M")
 
 
 def main() -> None:

@@ -163,14 +163,17 @@ static int print_answers_of_ranks(batch *b, pm_error *err)
         }
     }
     int rc = pm_cluster_exchange(&letters, job_ranks, err);
-    pm_reader readers[PM_RANK_LIMIT];
+    pm_reader readers[PM_RANK_LIMIT] = {0};
     for (unsigned rank = 0; rank < job_ranks->size; rank++) {
         readers[rank] = pm_letter(&letters, rank);
         b->status = rc == 0 && pm_read_varint(&readers[rank]) ? STATUS_REJECTED : b->status;
     }
-    for (size_t i = 0; rc == 0 && pm_cluster_leads(job_ranks) && i < 2 * b->count; i++) {
-        pm_slice text = pm_read_sized(&readers[i / 2 % job_ranks->size]);
-        fwrite(text.data, 1, text.size, i % 2 ? stdout : stderr);
+    for (size_t i = 0, rank = 0; rc == 0 && pm_cluster_leads(job_ranks) && i < b->count; i++) {
+        pm_slice messages = pm_read_sized(&readers[rank]);
+        pm_slice results = pm_read_sized(&readers[rank]);
+        fwrite(messages.data, 1, messages.size, stderr);
+        fwrite(results.data, 1, results.size, stdout);
+        rank = rank + 1 < job_ranks->size ? rank + 1 : 0;
     }
     pm_letters_free(&letters);
     return rc;

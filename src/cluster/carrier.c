@@ -66,7 +66,7 @@ static void post(pm_cluster *self, unsigned to, pm_channel channel, pm_buffer *m
     (channel == PM_CHANNEL_MAIL ? MPI_Issend : MPI_Isend)(sent->bytes.data, (int)sent->bytes.size,
                                                           MPI_BYTE, (int)to, (int)channel,
                                                           MPI_COMM_WORLD, &sent->request);
-}
+} /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker): take_finished() completes the request */
 
 static size_t unsent(pm_cluster *self, unsigned to)
 {

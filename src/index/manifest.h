@@ -33,7 +33,7 @@ static inline unsigned pm_rank_of_partition(const pm_manifest *manifest, unsigne
 static inline unsigned pm_first_partition(const pm_manifest *manifest, uint64_t rank)
 {
     return (unsigned)pm_divide_up(PM_MIN(rank, manifest->ranks) * manifest->partitions,
-                                  manifest->ranks);
+                                  PM_MAX(manifest->ranks, 1));
 }
 
 static inline unsigned pm_partitions_of_rank(const pm_manifest *manifest, uint64_t rank)

@@ -174,8 +174,9 @@ static void join_summaries(pm_account *account, pm_reader *letters, unsigned ran
 int pm_join_deliveries(pm_hits *hits, const pm_buffer *sources, pm_reader *letters,
                        const pm_request *request, pm_error *err)
 {
-    pm_account *account = pm_hits_explanation(hits) ? &hits->account : NULL;
-    if (account)
+    pm_account *account = &hits->account;
+    bool explains = request->options.flags & PM_SEARCH_EXPLAIN;
+    if (explains)
         join_summaries(account, letters, rank_count(request));
     hits->found.size = hits->ids.size = hits->id_starts.size = 0;
     for (size_t i = 0; i < sources->size; i++) {
@@ -183,7 +184,7 @@ int pm_join_deliveries(pm_hits *hits, const pm_buffer *sources, pm_reader *lette
         PM_PUSH(pm_hit, &hits->found, {.score = (int32_t)pm_read_varint(in)});
         PM_PUSH(size_t, &hits->id_starts, hits->ids.size);
         pm_write_bytes(&hits->ids, pm_read_sized(in));
-        if (account)
+        if (explains)
             read_parts(account, in);
         if (request->options.flags & PM_FETCH_CONTENTS)
             pm_write_bytes(&hits->bodies, pm_read_sized(in));
@@ -191,7 +192,7 @@ int pm_join_deliveries(pm_hits *hits, const pm_buffer *sources, pm_reader *lette
     }
     bool failed = hits->found.failed || hits->ids.failed || hits->id_starts.failed ||
                   hits->bodies.failed || hits->body_ends.failed ||
-                  (account &&
+                  (explains &&
                    (account->visited.failed || account->parts.failed || account->part_ends.failed));
     return failed ? pm_fail_memory(err) : 0;
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* Enough that the waits between exchanges even out, and few enough that plans stay in the cache. */
-enum { BLOCK_SIZE = 256 };
+enum { BLOCK_SIZE = 256, HITS_IN_BLOCK = 64 * BLOCK_SIZE };
 
 /* A query of the block. */
 typedef struct {
@@ -33,7 +33,7 @@ typedef struct {
 
 static unsigned home_of(const block *b, size_t index)
 {
-    return (unsigned)((b->first + index) % b->cluster->size);
+    return (unsigned)((b->first + index) % PM_MAX(b->cluster->size, 1));
 }
 
 static pm_reader *readers_of(const block *b, size_t index)
@@ -166,7 +166,7 @@ static int deliver_hits(void *context, unsigned worker, size_t index, pm_error *
     slot *s = &b->slots[index];
     if (s->refusal.code)
         return 0;
-    pm_wanted_hits wanted;
+    pm_wanted_hits wanted = {0};
     PM_READ_VARINTS(readers_of(b, index), &s->hits->total, &wanted.first, &wanted.count);
     pm_hits_trim(s->hits, wanted.first, wanted.count);
     int rc = pm_hits_describe(s->hits, b->request, &s->plan, err);
@@ -327,7 +327,7 @@ int pm_answer_batch_jointly(const pm_request *request, const char *const *querie
     /* Suggesting takes steps, which threads must not; and long lists take room. */
     size_t size = request->options.flags & PM_SEARCH_SUGGEST
                       ? 1
-                      : PM_CLAMP(64 * BLOCK_SIZE / pm_request_depth(request), 4, BLOCK_SIZE);
+                      : PM_CLAMP(HITS_IN_BLOCK / pm_request_depth(request), 4, BLOCK_SIZE);
     block b = {request, .crew = crew, .queries = queries, .take = take, .context = context};
     int rc = open_block(&b, size, err);
     for (; rc == 0 && b.first < count; b.first += size) {

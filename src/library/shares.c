@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     const pm_share_request *request;
-    char *path; /* of this rank's share */
+    const char *path; /* of this rank's share */
     pm_store *store;
     pm_error absence;
     pm_buffer standings; /* by rank */
@@ -284,11 +284,11 @@ static int open_share(opening *o, pm_error *err)
 
 int pm_open_share(pm_store **out, const pm_share_request *request, pm_error *err)
 {
-    opening o = {request,
-                 .path = pm_path_of_share(request->path, pm_cluster_rank(request->cluster))};
-    int rc = o.path ? open_share(&o, err) : pm_fail_memory(err);
+    char *path = pm_path_of_share(request->path, pm_cluster_rank(request->cluster));
+    opening o = {request, .path = path};
+    int rc = path ? open_share(&o, err) : pm_fail_memory(err);
     *out = o.store;
-    free(o.path);
+    free(path);
     pm_buffer_free(&o.standings);
     return pm_cluster_conclude(request->cluster, rc, err);
 }

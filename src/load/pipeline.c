@@ -72,7 +72,7 @@ static int open_office(pm_pipeline *pipeline, size_t memory, pm_error *err)
     pm_cluster *cluster = pipeline->coordinator.round->transaction.base->cluster;
     if (!cluster)
         return 0;
-    size_t window = PM_CLAMP(memory / (cluster->size - 1), 128 * PM_KIB, 8 * PM_MIB);
+    size_t window = PM_CLAMP(memory / PM_MAX(cluster->size - 1, 1), 128 * PM_KIB, 8 * PM_MIB);
     pipeline->office.parcel_size =
         PM_CLAMP(window / 4 / pipeline->collectors, 16 * PM_KIB, 192 * PM_KIB);
     return pm_mail_open(&pipeline->office.mail, cluster, window, err);
@@ -107,7 +107,7 @@ int pm_pipeline_init(pm_pipeline *pipeline, pm_round *round, pm_error *err)
     size_t memory = memory_budget(round);
 
     /* A lane holds a few shards' worth of its records, and a buffer may be twice its contents. */
-    size_t lanes = (size_t)collectors * partitions;
+    size_t lanes = PM_MAX((size_t)collectors * partitions, 1);
     size_t lane_size = PM_MIN(memory / LANES_SHARE / lanes / 2, 3 * PM_SHARD_SIZE / partitions);
     size_t batch_size = PM_CLAMP(lane_size / 8, 4 * PM_KIB, 48 * PM_KIB);
     size_t depth = PM_MAX(lane_size / batch_size, 2);

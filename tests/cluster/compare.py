@@ -75,7 +75,7 @@ def change_files():
 
 
 def printed(command, arguments, library, given):
-    arguments = [library if word == "LIB" else word for word in arguments]
+    arguments = [library if each == "LIB" else each for each in arguments]
     ran = subprocess.run(command + arguments, input=given, capture_output=True, text=True)
     out, err = (
         re.sub(r'\d{4}-\d\d-\d\dT[\d:]+Z|"seconds":[\d.]+| in [\d.]+ s.*|[\d.]+ [kM]?B\b', "", each)
@@ -87,7 +87,7 @@ def printed(command, arguments, library, given):
 def both(*arguments, given=""):
     expected = printed([PROGRAM], arguments, "lib-one", given)
     found = printed([*LAUNCHER, "-np", RANKS, PROGRAM + "-mpi"], arguments, "lib-many", given)
-    for line, other in zip([*expected.splitlines(), "the end"], [*found.splitlines(), "the end"]):
+    for line, other in zip([*expected.splitlines(), "the end"], [*found.splitlines(), "the end"], strict=False):
         if line != other:
             sys.exit(f"FAIL with seed {SEED}: {arguments}\nexpected: {line}\n   found: {other}\n{found[-300:]}")
     assert not expected.startswith(("status 2", "status -")), expected
@@ -104,8 +104,11 @@ def some_ids(count):
     return [*random.sample(listed.splitlines()[1:], count), "nobody"]
 
 
+def word():
+    return random.choice([*WORDS, f"w{random.randrange(400)}"])
+
+
 def query():
-    word = lambda: random.choice([*WORDS, f"w{random.randrange(400)}"])  # noqa: E731
     return random.choice(
         [
             f"{word()} {word()} {word()}",
