@@ -10,7 +10,7 @@
             false, run                                                                             \
     }
 
-/* Becomes pressmark-crawl. */
+/* In pressmark it becomes pressmark-crawl. pressmark-mpi links another. */
 int run_crawl(arguments *args);
 
 #endif

@@ -1,9 +1,12 @@
 /* Workers are plain threads and not a pinned team: they mostly wait for the network, and curl's
- * threads for name lookups would inherit their one CPU. The calling thread keeps time and syncs. */
+ * threads for name lookups would inherit their one CPU. The calling thread keeps time, syncs,
+ * and meets the other ranks. */
 #include "crawl/crawl.h"
 
 #include "base/file.h"
+#include "crawl/courier.h"
 #include "crawl/frontier.h"
+#include "crawl/parts.h"
 #include "crawl/scribes.h"
 
 #include <errno.h>
@@ -14,7 +17,7 @@
 
 #define SYNC_SECONDS 5.0
 
-enum { TICK_NS = 100 * 1000 * 1000, NS_PER_SECOND = 1000 * 1000 * 1000 };
+enum { NS_PER_SECOND = 1000 * 1000 * 1000 };
 enum { DEFAULT_WORKER_LIMIT = 8, CONTACT_LIMIT = 200 };
 
 typedef struct {
@@ -112,6 +115,22 @@ static int open_workers(pm_crawl *crawl, const char *agent, pm_error *err)
     return rc;
 }
 
+static int open_journal(pm_crawl *crawl, pm_error *err)
+{
+    const pm_crawl_options *o = crawl->options;
+    pm_buffer name = {0};
+    pm_part_name(&name, o->archive, pm_cluster_rank(o->cluster));
+    const char *path = pm_buffer_string(&name);
+    pm_part part;
+    int rc =
+        name.failed ? pm_fail_memory(err) : pm_parts_agree(&part, o->cluster, path, o->afresh, err);
+    if (rc == 0)
+        rc =
+            pm_journal_open(&crawl->journal, path, part, o->afresh, pm_frontier_replay, crawl, err);
+    pm_buffer_free(&name);
+    return rc;
+}
+
 /* Queues the seeds that are new, and starts a new archive with its warcinfo record. */
 static int sow(pm_crawl *crawl, const char *agent, pm_error *err)
 {
@@ -138,19 +157,26 @@ static int sow(pm_crawl *crawl, const char *agent, pm_error *err)
     return rc < 0 ? rc : pm_journal_sync(crawl->journal, err);
 }
 
-/* Waits for a tick, or less if the crawl ends. Returns the report as it then stands. */
-static pm_crawl_report wait_and_report(pm_crawl *crawl, double began)
+/* Waits so long, or less if the crawl ends. */
+static void rest(pm_crawl *crawl, double seconds)
 {
     struct timespec until;
     clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_sec += (until.tv_nsec + TICK_NS) / NS_PER_SECOND;
-    until.tv_nsec = (until.tv_nsec + TICK_NS) % NS_PER_SECOND;
+    long nanoseconds = until.tv_nsec + (long)(seconds * NS_PER_SECOND);
+    until.tv_sec += nanoseconds / NS_PER_SECOND;
+    until.tv_nsec = nanoseconds % NS_PER_SECOND;
     pthread_mutex_lock(&crawl->mutex);
     if (!crawl->is_over)
         pthread_cond_clockwait(&crawl->ended, &crawl->mutex, CLOCK_MONOTONIC, &until);
+    pthread_mutex_unlock(&crawl->mutex);
+}
+
+static pm_crawl_report own_report(pm_crawl *crawl, double began)
+{
+    pthread_mutex_lock(&crawl->mutex);
     pm_crawl_report report = crawl->report;
     pthread_mutex_unlock(&crawl->mutex);
-    report.met_page_limit = crawl->budget == 0 && crawl->open > 0;
+    report.met_page_limit = pm_crawl_is_spent(crawl) && crawl->open > 0;
     report.left += crawl->open;
     report.all_pages = pm_journal_pages(crawl->journal);
     report.archive_bytes = pm_journal_archive_size(crawl->journal);
@@ -158,12 +184,29 @@ static pm_crawl_report wait_and_report(pm_crawl *crawl, double began)
     return report;
 }
 
-static int keep_watch(pm_crawl *crawl, double began, pm_error *err)
+/* Waits for a tick, or less if the crawl ends, and reports how the job then stands. */
+static int wait_and_report(pm_crawl_report *report, pm_courier *courier, double began,
+                           pm_error *err)
 {
+    double until = pm_now() + PM_TICK;
+    int rc;
+    do {
+        rest(courier->crawl, courier->pause);
+        *report = own_report(courier->crawl, began);
+        rc = pm_courier_meet(report, courier, false, err);
+    } while (rc > 0 && !courier->crawl->is_over && pm_now() < until);
+    return PM_MIN(rc, 0);
+}
+
+static int keep_watch(pm_courier *courier, double began, pm_error *err)
+{
+    pm_crawl *crawl = courier->crawl;
     const pm_crawl_options *o = crawl->options;
     int rc = 0;
     for (double synced = 0; rc == 0 && !crawl->is_over;) {
-        pm_crawl_report report = wait_and_report(crawl, began);
+        pm_crawl_report report;
+        if ((rc = wait_and_report(&report, courier, began, err)) < 0)
+            break;
         pthread_mutex_lock(&crawl->mutex);
         if (o->progress && o->progress(&report, o->context) != 0)
             rc = pm_fail(err, PM_ECANCELED, "stopped; the same command resumes");
@@ -189,10 +232,9 @@ static void *work(void *context)
     return NULL;
 }
 
-static int run_workers(pm_crawl *crawl, double began, pm_error *err)
+static void run_workers(pm_courier *courier, double began)
 {
-    uint64_t most = crawl->options->max_pages ? crawl->options->max_pages : UINT64_MAX;
-    crawl->budget = most - PM_MIN(most, pm_journal_pages(crawl->journal));
+    pm_crawl *crawl = courier->crawl;
     pm_crawl_end_if_done(crawl);
     pthread_t threads[PM_WORKER_LIMIT];
     unsigned started = 0;
@@ -201,17 +243,28 @@ static int run_workers(pm_crawl *crawl, double began, pm_error *err)
            (errno = pthread_create(&threads[started], NULL, work, &crawl->workers[started])) == 0)
         started++;
     int rc = started < crawl->worker_count ? pm_fail_system(&error, NULL, "start a thread")
-                                           : keep_watch(crawl, began, &error);
+                                           : keep_watch(courier, began, &error);
     pm_crawl_end(crawl, rc < 0 ? &error : NULL);
     for (unsigned i = 0; i < started; i++)
         pm_fetcher_wake(crawl->workers[i].fetcher);
     for (unsigned i = 0; i < started; i++)
         pthread_join(threads[i], NULL);
     pm_scribes_stop(crawl->scribes);
-    /* What is still in an inbox may be a duplicate, which must not be reported as left. */
-    for (unsigned i = 0; i < started; i++)
-        pm_frontier_receive(&crawl->workers[i], NULL);
-    return pm_error_forward(err, &crawl->failure);
+}
+
+/* A link that is still on its way to its owner may be a duplicate, which must not be reported as
+ * left. */
+static int report_at_end(pm_crawl_report *report, pm_courier *courier, double began, pm_error *err)
+{
+    pm_crawl *crawl = courier->crawl;
+    int rc;
+    do {
+        for (unsigned i = 0; i < crawl->worker_count; i++)
+            pm_frontier_receive(&crawl->workers[i], NULL);
+        *report = own_report(crawl, began);
+        rc = pm_courier_meet(report, courier, true, err);
+    } while (rc > 0);
+    return crawl->failure.code ? pm_error_forward(err, &crawl->failure) : rc;
 }
 
 int pm_crawl_run(pm_crawl_report *report, const pm_crawl_options *options, pm_error *err)
@@ -219,26 +272,32 @@ int pm_crawl_run(pm_crawl_report *report, const pm_crawl_options *options, pm_er
     double began = pm_now();
     pm_crawl crawl = {
         .options = options, .mutex = PTHREAD_MUTEX_INITIALIZER, .ended = PTHREAD_COND_INITIALIZER};
+    pm_courier courier = {.crawl = &crawl};
+    *report = (pm_crawl_report){0};
     user_agent agent = user_agent_of(options);
     int rc = draw_scope(&crawl.scope, options, err);
     if (rc == 0)
         rc = open_workers(&crawl, agent.text, err);
     if (rc == 0)
-        rc = pm_journal_open(&crawl.journal, options->archive, options->afresh, pm_frontier_replay,
-                             &crawl, err);
+        rc = open_journal(&crawl, err);
     if (rc == 0)
         rc = sow(&crawl, agent.text, err);
+    if (rc == 0)
+        rc = pm_courier_start(&courier, err);
     if (rc == 0 &&
         (rc = pm_scribes_start(&crawl.scribes, &crawl, crawl.worker_count - 1, err)) == 0) {
-        rc = run_workers(&crawl, began, err);
-        *report = wait_and_report(&crawl, began);
+        run_workers(&courier, began);
+        rc = report_at_end(report, &courier, began, err);
     }
     int closed = pm_journal_close(crawl.journal, rc < 0 ? NULL : err);
     for (unsigned i = 0; i < crawl.worker_count; i++)
         pm_worker_close(&crawl.workers[i]);
     free(crawl.workers);
+    pm_courier_free(&courier);
+    pm_letters_free(&crawl.outboxes);
+    pm_buffer_free(&crawl.remarks);
     pm_scope_free(&crawl.scope);
     pthread_cond_destroy(&crawl.ended);
     pthread_mutex_destroy(&crawl.mutex);
-    return rc < 0 ? rc : closed;
+    return pm_cluster_conclude(options->cluster, rc < 0 ? rc : closed, err);
 }

@@ -2,9 +2,7 @@
 #ifndef PM_CRAWL_CRAWL_H
 #define PM_CRAWL_CRAWL_H
 
-#include "pressmark/types.h"
-
-#include <stdbool.h>
+#include "team/cluster.h"
 
 enum { PM_CONNECTION_LIMIT = 256, PM_WORKER_LIMIT = 256 };
 
@@ -27,6 +25,7 @@ typedef struct {
 
 /* Counts and times of 0 mean no limit, except where a comment says otherwise. */
 typedef struct {
+    pm_cluster *cluster; /* or NULL */
     const char *archive; /* its records are gzipped if the name ends with ".gz" */
     const char *const *seeds, *const *hosts;
     size_t seed_count, host_count;
@@ -40,7 +39,7 @@ typedef struct {
     double delay, timeout, max_seconds;
     bool afresh, allows_private, ignores_robots, ignores_sitemaps;
 
-    /* Calls come on any thread, one at a time. */
+    /* Calls come on rank 0, on any thread, one at a time. */
     void (*remark)(const char *url, const char *text, void *context);
     /* Runs on the calling thread several times a second. A result other than 0 ends the crawl. */
     int (*progress)(const pm_crawl_report *so_far, void *context);
@@ -58,7 +57,10 @@ typedef struct {
 int pm_crawl_validate(const pm_crawl_options *options, pm_error *err);
 
 /* Call curl_global_init() first. A page that cannot be had does not fail the crawl: see the report,
- * which is filled in after PM_ECANCELED too. Whatever the result, the same call resumes. */
+ * which is filled in after PM_ECANCELED too. Whatever the result, the same call resumes.
+ *
+ * The ranks of a cluster all call it, with the same options. Limits, report and result are the
+ * job's. */
 int pm_crawl_run(pm_crawl_report *report, const pm_crawl_options *options, pm_error *err);
 
 #endif

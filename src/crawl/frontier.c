@@ -62,9 +62,29 @@ int pm_frontier_gather_all(pm_worker *worker, pm_slice references, uint64_t dept
     return 0;
 }
 
-static pm_worker *owner_of(const pm_crawl *crawl, const pm_link *link)
+typedef struct {
+    unsigned rank;
+    pm_worker *worker; /* NULL if the rank is another */
+} destination;
+
+/* A host's rank does not depend on the number of workers, so ranks may differ in that. */
+static destination destination_of(const pm_crawl *crawl, const pm_link *link)
 {
-    return &crawl->workers[pm_host_owner(pm_url_split(link->url).host, crawl->worker_count)];
+    const pm_cluster *cluster = crawl->options->cluster;
+    unsigned count = crawl->worker_count;
+    unsigned index = pm_host_owner(pm_url_split(link->url).host, pm_cluster_size(cluster) * count);
+    bool is_here = index / count == pm_cluster_rank(cluster);
+    return (destination){index / count, is_here ? &crawl->workers[index % count] : NULL};
+}
+
+static int send_away(pm_crawl *crawl, unsigned rank, pm_place place, pm_error *err)
+{
+    pm_buffer *outbox = &crawl->outboxes.of[rank];
+    pthread_mutex_lock(&crawl->mutex);
+    pm_buffer_append(outbox, &place, sizeof place);
+    bool failed = outbox->failed;
+    pthread_mutex_unlock(&crawl->mutex);
+    return failed ? pm_fail_memory(err) : 0;
 }
 
 /* The link is open already. The end of a redirect goes first, since it has had its wait. */
@@ -104,15 +124,30 @@ int pm_frontier_commit(pm_worker *worker, pm_error *err)
     for (pm_reader in = pm_reader_of(step.links); rc == 0 && pm_reader_more(&in);) {
         pm_place place;
         pm_link link = pm_read_placed_link(&place, &in, &offset);
-        pm_worker *owner = owner_of(crawl, &link);
-        crawl->open++;
-        rc = (owner == worker ? enqueue : pass_on)(owner, &link, place, err);
+        destination to = destination_of(crawl, &link);
+        crawl->open += to.worker != NULL;
+        rc = to.worker ? (to.worker == worker ? enqueue : pass_on)(to.worker, &link, place, err)
+                       : send_away(crawl, to.rank, place, err);
     }
     pm_crawl_count(crawl, worker->limits);
     worker->found.size = 0;
     return rc;
 }
 
+int pm_frontier_deliver(pm_crawl *crawl, pm_slice links, pm_error *err)
+{
+    int rc = 0;
+    for (pm_reader in = pm_reader_of(links); rc == 0 && pm_reader_more(&in);) {
+        pm_link link = pm_read_link(&in);
+        pm_worker *owner = destination_of(crawl, &link).worker;
+        crawl->open++;
+        rc = owner ? pass_on(owner, &link, (pm_place){0}, err)
+                   : pm_fail(err, PM_EINVAL, "the ranks do not run the same release");
+    }
+    return rc;
+}
+
+/* A link from another rank is not in this journal yet, so it is gathered as if found here. */
 int pm_frontier_receive(pm_worker *worker, pm_error *err)
 {
     pthread_mutex_lock(&worker->inbox_mutex);
@@ -120,16 +155,25 @@ int pm_frontier_receive(pm_worker *worker, pm_error *err)
     worker->inbox = (pm_buffer){0};
     pthread_mutex_unlock(&worker->inbox_mutex);
     int rc = mail.failed ? pm_fail_memory(err) : 0;
+    size_t gathered = 0;
     for (pm_reader in = pm_reader_of(pm_buffer_slice(&mail)); rc >= 0 && pm_reader_more(&in);) {
         pm_place place;
         memcpy(&place, pm_read_bytes(&in, sizeof place).data, sizeof place);
         pm_link link = pm_read_link(&in);
-        rc = pm_key_set_add(&worker->seen, link.key, err);
-        if (rc > 0)
+        if (place.size == 0) {
+            pm_url url = pm_url_split(link.url);
+            rc = pm_frontier_gather(worker, &url, link, err);
+            gathered++;
+        } else if ((rc = pm_key_set_add(&worker->seen, link.key, err)) > 0) {
             rc = enqueue(worker, &link, place, err);
-        else
+        } else {
             pm_crawl_release(worker->crawl, false);
+        }
     }
+    if (rc == 0 && gathered > 0)
+        rc = pm_frontier_commit(worker, err);
+    for (; rc == 0 && gathered > 0; gathered--)
+        pm_crawl_release(worker->crawl, false);
     pm_buffer_free(&mail);
     return rc;
 }
@@ -143,11 +187,13 @@ int pm_frontier_replay(void *context, const pm_link *link, pm_place place, bool 
     if (!is_finished && (link->depth > crawl->options->max_depth ||
                          pm_scope_standing(&crawl->scope, &url) == PM_OUT_OF_SCOPE))
         return 0;
-    pm_worker *owner = owner_of(crawl, link);
-    int rc = pm_key_set_add(&owner->seen, link->key, err);
+    destination to = destination_of(crawl, link);
+    if (!to.worker)
+        return send_away(crawl, to.rank, place, err); /* it may never have arrived */
+    int rc = pm_key_set_add(&to.worker->seen, link->key, err);
     crawl->known += rc > 0;
     if (rc <= 0 || is_finished)
         return PM_MIN(rc, 0);
     crawl->open++;
-    return enqueue(owner, link, place, err);
+    return enqueue(to.worker, link, place, err);
 }

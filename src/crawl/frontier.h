@@ -18,7 +18,10 @@ int pm_frontier_gather_all(pm_worker *worker, pm_slice references, uint64_t dept
 /* Writes and queues what has been gathered. Call it before finishing the link that led there. */
 int pm_frontier_commit(pm_worker *worker, pm_error *err);
 
-/* Queues the links that other workers have passed on. */
+/* Passes links from another rank on to their workers. */
+int pm_frontier_deliver(pm_crawl *crawl, pm_slice links, pm_error *err);
+
+/* Queues the links that have been passed on to this worker. */
 int pm_frontier_receive(pm_worker *worker, pm_error *err);
 
 /* A pm_replay_fn, whose context is the pm_crawl. */

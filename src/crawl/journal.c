@@ -11,8 +11,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#define MAGIC pm_slice_of("Pressmark frontier 1\n")
-#define START_AGAIN "; --force starts again, or give another name"
+#define MAGIC pm_slice_of("Pressmark frontier 2\n")
+#define HEADER_SIZE (MAGIC.size + sizeof(pm_part) + sizeof(uint64_t))
 
 enum { IS_PAGE = 1, IS_CLOSING = 2 };
 
@@ -187,6 +187,14 @@ static bool read_step(step_head *head, pm_reader *links, pm_reader *log)
     return true;
 }
 
+static int check_header(pm_slice log, const char *path, pm_error *err)
+{
+    if (log.size < HEADER_SIZE || !pm_slice_starts(log, MAGIC) ||
+        pm_unseal(pm_slice_at(log.data, HEADER_SIZE)).failed)
+        return pm_fail(err, PM_EINVAL, "%s: not a frontier of this release" PM_START_AGAIN, path);
+    return 0;
+}
+
 static bool holds_records(pm_slice archive, uint64_t offset, const step_head *head)
 {
     return offset + head->records_size <= archive.size &&
@@ -212,18 +220,18 @@ static bool is_damaged(pm_slice rest)
 static int find_whole_steps(pm_journal *j, pm_key_set *finished, pm_slice log, pm_slice archive,
                             pm_error *err)
 {
-    pm_reader steps = pm_reader_of(pm_slice_from(log, MAGIC.size));
+    pm_reader steps = pm_reader_of(pm_slice_from(log, HEADER_SIZE));
     pm_reader links;
     step_head head = {0};
     pm_reader in = steps;
     while (read_step(&head, &links, &in))
         j->synced = head.synced;
     if (is_damaged(pm_reader_rest(&in)))
-        return pm_fail(err, PM_EINVAL, "%s: damaged at byte %zu" START_AGAIN, j->log.path,
+        return pm_fail(err, PM_EINVAL, "%s: damaged at byte %zu" PM_START_AGAIN, j->log.path,
                        (size_t)(in.at - log.data));
     bool was_closed = head.flags & IS_CLOSING && !pm_reader_more(&in);
     bool fits = was_closed ? archive.size == j->synced : archive.size >= j->synced;
-    for (j->log.size = MAGIC.size; fits && read_step(&head, &links, &steps);) {
+    for (j->log.size = HEADER_SIZE; fits && read_step(&head, &links, &steps);) {
         uint64_t end = j->archive.size + head.records_size;
         if ((j->archive.size == 0 || end > j->synced) &&
             !holds_records(archive, j->archive.size, &head)) {
@@ -237,7 +245,7 @@ static int find_whole_steps(pm_journal *j, pm_key_set *finished, pm_slice log, p
         j->log.size = (uint64_t)(steps.at - log.data);
     }
     if (!fits)
-        return pm_fail(err, PM_EINVAL, "%s: it has changed since it was crawled" START_AGAIN,
+        return pm_fail(err, PM_EINVAL, "%s: it has changed since it was crawled" PM_START_AGAIN,
                        j->archive.path);
     return 0;
 }
@@ -245,7 +253,7 @@ static int find_whole_steps(pm_journal *j, pm_key_set *finished, pm_slice log, p
 static int replay_links(const pm_key_set *finished, pm_slice log, pm_replay_fn replay,
                         void *context, pm_error *err)
 {
-    pm_reader steps = pm_reader_of(pm_slice_from(log, MAGIC.size));
+    pm_reader steps = pm_reader_of(pm_slice_from(log, HEADER_SIZE));
     pm_reader links;
     int rc = 0;
     for (step_head head; rc == 0 && read_step(&head, &links, &steps);) {
@@ -266,8 +274,8 @@ static int resume(pm_journal *j, pm_replay_fn replay, void *context, pm_error *e
     int rc = pm_map_open(&archive, j->archive.fd, j->archive.size, j->archive.path, err);
     if (rc == 0)
         rc = pm_map_open(&log, j->log.fd, j->log.size, j->log.path, err);
-    if (rc == 0 && !pm_slice_starts(log, MAGIC))
-        rc = pm_fail(err, PM_EINVAL, "%s: not a frontier of this release" START_AGAIN, j->log.path);
+    if (rc == 0)
+        rc = check_header(log, j->log.path, err);
     j->archive.size = 0;
     if (rc == 0)
         rc = find_whole_steps(j, &finished, log, archive, err);
@@ -286,13 +294,16 @@ static int resume(pm_journal *j, pm_replay_fn replay, void *context, pm_error *e
 
 /* Opening */
 
-static int start_afresh(pm_journal *j, pm_error *err)
+static int start_afresh(pm_journal *j, pm_part part, pm_error *err)
 {
+    pm_buffer_assign(&j->entry, MAGIC);
+    pm_buffer_append(&j->entry, &part, sizeof part);
+    pm_seal(&j->entry);
     j->archive.size = j->log.size = 0;
-    int rc = cut(&j->archive, err);
+    int rc = j->entry.failed ? pm_fail_memory(err) : cut(&j->archive, err);
     if (rc == 0 && (rc = cut(&j->log, err)) == 0)
-        rc = pm_file_write(j->log.fd, MAGIC, j->log.path, err);
-    j->log.size = MAGIC.size;
+        rc = pm_file_write(j->log.fd, pm_buffer_slice(&j->entry), j->log.path, err);
+    j->log.size = HEADER_SIZE;
     return rc;
 }
 
@@ -310,23 +321,36 @@ static int open_file(growing_file *file, pm_error *err)
     return 0;
 }
 
+/* In new memory, or NULL. */
+static char *log_path_of(const char *archive)
+{
+    char *path;
+    return asprintf(&path, "%s.frontier", archive) < 0 ? NULL : path;
+}
+
+static int require_log(const char *archive, const char *log_path, pm_error *err)
+{
+    if (access(log_path, F_OK) < 0)
+        return pm_fail(err, PM_EINVAL,
+                       "%s: exists, and has no frontier to resume from" PM_START_AGAIN, archive);
+    return 0;
+}
+
 static int open_files(pm_journal *j, const char *archive, bool *afresh, pm_error *err)
 {
     j->archive.path = strdup(archive);
-    if (!j->archive.path || asprintf(&j->log.path, "%s.frontier", archive) < 0) {
-        j->log.path = NULL;
+    j->log.path = log_path_of(archive);
+    if (!j->archive.path || !j->log.path)
         return pm_fail_memory(err);
-    }
     int rc = open_file(&j->archive, err);
     *afresh |= j->archive.size == 0;
-    if (rc == 0 && !*afresh && access(j->log.path, F_OK) < 0)
-        return pm_fail(err, PM_EINVAL, "%s: exists, and has no frontier to resume from" START_AGAIN,
-                       archive);
+    if (rc == 0 && !*afresh)
+        rc = require_log(archive, j->log.path, err);
     return rc < 0 ? rc : open_file(&j->log, err);
 }
 
-int pm_journal_open(pm_journal **out, const char *archive, bool afresh, pm_replay_fn replay,
-                    void *context, pm_error *err)
+int pm_journal_open(pm_journal **out, const char *archive, pm_part part, bool afresh,
+                    pm_replay_fn replay, void *context, pm_error *err)
 {
     pm_journal *j = *out = malloc(sizeof *j);
     if (!j)
@@ -334,10 +358,49 @@ int pm_journal_open(pm_journal **out, const char *archive, bool afresh, pm_repla
     *j = (pm_journal){.archive.fd = -1, .log.fd = -1, .mutex = PTHREAD_MUTEX_INITIALIZER};
     int rc = open_files(j, archive, &afresh, err);
     if (rc == 0)
-        rc = afresh ? start_afresh(j, err) : resume(j, replay, context, err);
+        rc = afresh ? start_afresh(j, part, err) : resume(j, replay, context, err);
     if (rc < 0) {
         free_journal(j);
         *out = NULL;
     }
     return rc;
+}
+
+/* Inspecting */
+
+static size_t size_of(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+}
+
+static int inspect_log(pm_finding *finding, const char *path, pm_error *err)
+{
+    pm_slice log = {0};
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    int rc = fd < 0 ? pm_fail_system(err, path, "open")
+                    : pm_map_open(&log, fd, size_of(path), path, err);
+    if (rc == 0 && (rc = check_header(log, path, err)) == 0) {
+        memcpy(&finding->part, log.data + MAGIC.size, sizeof finding->part);
+        pm_reader steps = pm_reader_of(pm_slice_from(log, HEADER_SIZE));
+        pm_reader links;
+        for (step_head head; !finding->has_pages && read_step(&head, &links, &steps);)
+            finding->has_pages = head.flags & IS_PAGE;
+    }
+    pm_map_close(&log);
+    pm_file_close(&fd);
+    return rc;
+}
+
+int pm_journal_inspect(pm_finding *finding, const char *archive, pm_error *err)
+{
+    *finding = (pm_finding){.has_records = size_of(archive) > 0};
+    char *path = log_path_of(archive);
+    if (!path)
+        return pm_fail_memory(err);
+    int rc = require_log(archive, path, err);
+    if (rc == 0)
+        rc = inspect_log(finding, path, err);
+    free(path);
+    return finding->has_records ? rc : 0;
 }

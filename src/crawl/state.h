@@ -27,22 +27,36 @@ typedef struct {
     atomic_uint_least64_t begun;  /* links that are being fetched, or wait for a retry */
     atomic_uint_least64_t budget; /* pages that may still be begun */
     atomic_uint_least64_t known;  /* URLs that are remembered as seen */
+    atomic_bool may_get_budget;   /* from other ranks */
+    atomic_bool is_starved;       /* a worker waits for that */
     atomic_bool is_over;
 
     pthread_mutex_t mutex; /* for the rest */
     pthread_cond_t ended;
     pm_crawl_report report;
     pm_error failure;
+    pm_letters outboxes; /* pm_place, of the links for each other rank */
+    pm_buffer remarks;   /* for rank 0 */
 } pm_crawl;
 
-/* Adds to the counts and flags of the report. */
+/* Both add counts and flags. */
+void pm_crawl_report_add(pm_crawl_report *sum, const pm_crawl_report *added);
 void pm_crawl_count(pm_crawl *crawl, pm_crawl_report added);
 
 /* Tells the user something about a URL. A problem is counted too. */
 __attribute__((format(printf, 4, 5))) void pm_crawl_remark(pm_crawl *crawl, bool is_problem,
                                                            pm_slice url, const char *format, ...);
 
-/* Begins a link. Returns false for a page if the budget is spent. */
+/* Tells the user the `remarks` of another rank. */
+void pm_crawl_repeat_remarks(pm_crawl *crawl, pm_slice remarks);
+
+/* Whether no more pages will be begun in this run. */
+bool pm_crawl_is_spent(const pm_crawl *crawl);
+
+/* Whether a worker must wait for budget from another rank. Its fetcher will then be woken. */
+bool pm_crawl_awaits_budget(pm_crawl *crawl);
+
+/* Begins a link. Returns false for a page if there is no budget. */
 bool pm_crawl_begin(pm_crawl *crawl, bool is_page);
 
 /* A link is no longer open. Call this after the links that it led to have been opened. */
@@ -51,7 +65,7 @@ void pm_crawl_release(pm_crawl *crawl, bool was_begun);
 /* Releases a link that stays unfinished in the journal, for the next run to try. */
 void pm_crawl_leave(pm_crawl *crawl, bool was_begun);
 
-/* Ends the crawl if nothing is left that it may do. */
+/* Ends the crawl if nothing is left that it may do. In a cluster only the courier can tell. */
 void pm_crawl_end_if_done(pm_crawl *crawl);
 
 /* Ends it now. `failure` may be NULL; the first is kept. */

@@ -55,7 +55,8 @@ static int send_request(pm_worker *worker, const pm_request *request, pm_error *
     return pm_fetcher_start(worker->fetcher, &url, limit, may_be_private, err);
 }
 
-/* Returns 1 if the link may be fetched. Otherwise it is released, and stays unfinished. */
+/* Returns 1 if the link may be fetched. Otherwise it stays unfinished: it is released or, for want
+ * of budget, queued again. */
 static int admit(pm_worker *worker, const pm_request *request, pm_error *err)
 {
     pm_crawl *crawl = worker->crawl;
@@ -71,8 +72,10 @@ static int admit(pm_worker *worker, const pm_request *request, pm_error *err)
         if (site->sitemaps == SITEMAP_LIMIT + 1)
             pm_crawl_remark(crawl, true, link->url, "more than %d sitemaps", SITEMAP_LIMIT);
         pm_crawl_count(crawl, (pm_crawl_report){.left = 1});
+    } else if (rc < 0 || is_retry || pm_crawl_begin(crawl, !link->is_sitemap)) {
+        return rc;
     } else {
-        return rc < 0 ? rc : is_retry || pm_crawl_begin(crawl, !link->is_sitemap);
+        return pm_schedule_add(&worker->schedule, site, request->place, true, err);
     }
     pm_crawl_release(crawl, is_retry);
     return 0;
@@ -82,7 +85,7 @@ static int admit(pm_worker *worker, const pm_request *request, pm_error *err)
 static int take_turn(pm_worker *worker, pm_request *request, double now, pm_error *err)
 {
     pm_site *site = request->site;
-    if (worker->crawl->budget == 0 && pm_site_first(site)->attempts == 0) {
+    if (pm_crawl_is_spent(worker->crawl) && pm_site_first(site)->attempts == 0) {
         pm_site_take(site); /* it stays open, and so is reported as left */
         return 0;
     }
@@ -111,8 +114,11 @@ static int start_requests(pm_worker *worker, double *wake, pm_error *err)
         request->site = pm_schedule_next(&worker->schedule, now, wake);
         if (!request->site)
             break;
-        rc = take_turn(worker, request, now, err);
+        bool must_wait = pm_crawl_awaits_budget(worker->crawl);
+        rc = must_wait ? 0 : take_turn(worker, request, now, err);
         pm_schedule_offer(&worker->schedule, request->site);
+        if (must_wait)
+            break;
     }
     return rc == 0 && worker->schedule.turns.failed ? pm_fail_memory(err) : rc;
 }

@@ -1,5 +1,6 @@
 /* A worker is a thread that has the hosts which pm_host_owner() deals to its index: their queues,
- * duplicates, delays and connections. Links to other hosts go, as bytes, to their owners' inboxes.
+ * duplicates, delays and connections. Links to other hosts go, as bytes, to their owners' inboxes,
+ * by way of the courier if the owner is on another rank.
  *
  * worker.c starts requests; retries.c judges how they ended; permission.c and responses.c take what
  * came back; frontier.c queues the links that were found; and scribes.c writes the records.
@@ -41,7 +42,7 @@ struct pm_worker {
     pm_buffer scratch;
 
     pthread_mutex_t inbox_mutex;
-    pm_buffer inbox; /* pm_place and link, in turn */
+    pm_buffer inbox; /* pm_place and link, in turn; the place is empty for another rank's */
 };
 
 /* Call pm_worker_close() whatever the result. The worker starts as {crawl, index}. */

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Sourced by every test of the command, which then runs in an empty folder of its own.
 set -euo pipefail
+! declare -F exits >/dev/null || return 0 # several helpers may each source it
 
 : "${PRESSMARK:?names the program to test}"
 work=$(realpath "$(mktemp -d)")

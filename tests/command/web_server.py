@@ -19,7 +19,8 @@ from collections import Counter
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 
-ADDRESSES = ["127.0.0.1", "127.0.0.2", "127.0.0.3", "127.0.0.1"]
+# The third is dealt to another rank than the first two, of 2 ranks and of 4.
+ADDRESSES = ["127.0.0.1", "127.0.0.2", "127.0.0.5", "127.0.0.1"]
 FOLDER = Path(sys.argv[1])
 LOCK = threading.Lock()
 VISITS: Counter[tuple[int, str]] = Counter()

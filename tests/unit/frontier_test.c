@@ -35,7 +35,7 @@ static void save_crawl(saved_crawl *saved)
     pm_buffer links = {0};
     saved->path = scratch_path();
     snprintf(saved->log_path, sizeof saved->log_path, "%s.frontier", saved->path);
-    REQUIRE_OK(pm_journal_open(&journal, saved->path, false, NULL, NULL, &err));
+    REQUIRE_OK(pm_journal_open(&journal, saved->path, (pm_part){0}, false, NULL, NULL, &err));
     for (unsigned n = 0; n < STEPS; n++) {
         char records[] = {'r', (char)('0' + n)};
         links.size = 0;
@@ -66,7 +66,7 @@ static void expect_resumed(const saved_crawl *saved, pm_slice archive, pm_slice 
     pm_buffer listing = {0};
     pm_buffer left = {0};
     pm_journal *journal;
-    if (pm_journal_open(&journal, saved->path, false, list_link, &listing, NULL) < 0)
+    if (pm_journal_open(&journal, saved->path, (pm_part){0}, false, list_link, &listing, NULL) < 0)
         pm_buffer_assign(&listing, BYTES("refused"));
     CU_ASSERT(pm_journal_close(journal, NULL) == 0);
     read_file(&left, saved->path);

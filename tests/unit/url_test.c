@@ -214,6 +214,7 @@ static void hosts_are_dealt_evenly_whatever_their_port(void)
         snprintf(other, sizeof other, "https://host%u.test:8443/a:b", i);
         unsigned owner = pm_host_owner(pm_url_split(pm_slice_of(plain)).host, 5);
         REQUIRE(owner < 5 && owner == pm_host_owner(pm_url_split(pm_slice_of(other)).host, 5));
+        REQUIRE(pm_host_owner(pm_url_split(pm_slice_of(plain)).host, 5 * 3) / 3 == owner);
         shares[owner]++;
     }
     for (size_t i = 0; i < PM_LENGTH(shares); i++)
