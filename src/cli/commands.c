@@ -84,7 +84,7 @@ static void prepare_process(void)
               NULL);
     signal(SIGXFSZ, SIG_IGN); /* a write past the limit on file size then fails with a message */
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
-    /* A library keeps each of its parts open. */
+    /* A load keeps two files open for each partition. */
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
         files.rlim_cur = files.rlim_max;
