@@ -27,7 +27,8 @@ void pm_bibliography_free(pm_bibliography *bibliography)
     pm_interner_free(&bibliography->names);
     pm_interner_free(&bibliography->keys);
     PM_FREE_BUFFERS(&bibliography->latest, &bibliography->macros, &bibliography->texts,
-                    &bibliography->entries);
+                    &bibliography->entries, &bibliography->keyed);
+    pthread_mutex_destroy(&bibliography->mutex);
 }
 
 static pm_slice take_name(pm_bibtex_parser *r)
@@ -149,16 +150,42 @@ static pm_slice key_of(pm_bibtex_parser *r, pm_slice key)
     return pm_field_key(&r->key, pm_tidy_line(key));
 }
 
-bool pm_bibtex_seek_entry(pm_bibtex_parser *parser, pm_slice key)
+/* Of two entries with one key, the first has it. */
+static void index_keys(pm_bibliography *table, pm_bibtex_parser *r)
 {
-    uint32_t number = pm_interner_find(&parser->bibliography->keys, key_of(parser, key));
+    enum { LONGEST_OPENING = 512 };
+    for (size_t i = 0; i < PM_COUNT(pm_slice, &table->entries); i++) {
+        pm_slice entry = PM_ITEMS(pm_slice, &table->entries)[i];
+        r->text = pm_slice_at(entry.data, pm_char_boundary(entry, LONGEST_OPENING));
+        r->at = 0;
+        take_opening(r);
+        uint32_t number = pm_intern(&table->keys, key_of(r, pm_bibtex_take_key(r)));
+        if (number == PM_COUNT(pm_slice, &table->keyed))
+            PM_PUSH(pm_slice, &table->keyed, entry);
+        table->keyed.failed |= number == PM_NOT_INTERNED;
+    }
+}
+
+int pm_bibtex_seek_entry(pm_bibtex_parser *parser, pm_slice key, pm_error *err)
+{
+    pm_bibliography *table = parser->bibliography;
+    if (!table->has_keys) {
+        pthread_mutex_lock(&table->mutex);
+        if (!table->has_keys)
+            index_keys(table, parser);
+        table->has_keys = true;
+        pthread_mutex_unlock(&table->mutex);
+    }
+    uint32_t number = pm_interner_find(&table->keys, key_of(parser, key));
+    if (table->keyed.failed || parser->key.failed)
+        return pm_fail_memory(err);
     if (number == PM_NOT_INTERNED)
-        return false;
-    parser->text = PM_ITEMS(pm_slice, &parser->bibliography->entries)[number];
+        return 0;
+    parser->text = PM_ITEMS(pm_slice, &table->keyed)[number];
     parser->at = 0;
     take_opening(parser);
     pm_bibtex_take_key(parser);
-    return true;
+    return 1;
 }
 
 static pm_slice text_of(const pm_bibliography *table, const macro *definition)
@@ -283,18 +310,7 @@ static int define(pm_bibliography *table, pm_bibtex_parser *r, pm_error *err)
     return table->macros.failed || table->texts.failed ? pm_fail_memory(err) : 0;
 }
 
-/* Its text runs to the file's end, until end_entries() knows better. */
-static int add_key(pm_bibliography *table, pm_bibtex_parser *r, pm_slice entry, pm_error *err)
-{
-    enum { LONGEST_KEY = 256 };
-    r->text.size = pm_char_boundary(r->text, r->at + LONGEST_KEY);
-    uint32_t number = pm_intern(&table->keys, key_of(r, pm_bibtex_take_key(r)));
-    if (number == PM_COUNT(pm_slice, &table->entries))
-        PM_PUSH(pm_slice, &table->entries, entry);
-    return number < PM_COUNT(pm_slice, &table->entries) ? 0 : pm_fail_memory(err);
-}
-
-/* Returns how many there are. */
+/* Until now, those from `first` on ran to the file's end. Returns how many there are. */
 static size_t end_entries(pm_bibliography *table, size_t first, const uint8_t *end)
 {
     pm_slice *entries = PM_ITEMS(pm_slice, &table->entries);
@@ -324,7 +340,7 @@ int pm_bibliography_gather(pm_bibliography *bibliography, pm_bibtex_parser *pars
         has_entry = true;
         ended = starts_line(text, at) ? end_entries(bibliography, ended, text.data + at) : ended;
         if (!pm_is_word(parser->type, "string")) {
-            rc = add_key(bibliography, parser, pm_slice_from(text, at), err);
+            PM_PUSH(pm_slice, &bibliography->entries, pm_slice_from(text, at));
             continue;
         }
         if (boundary < parser->at)
@@ -338,5 +354,5 @@ int pm_bibliography_gather(pm_bibliography *bibliography, pm_bibtex_parser *pars
     }
     if (rc == 0 && !has_entry && !is_blank)
         return pm_fail(err, PM_EINVAL, "it has no entry, such as @book{key, ...}");
-    return rc;
+    return rc == 0 && bibliography->entries.failed ? pm_fail_memory(err) : rc;
 }

@@ -6,18 +6,26 @@
 #include "archive/expansion.h"
 #include "base/interner.h"
 
-/* What any entry of a file may refer to. It starts as {0}. */
+#include <pthread.h>
+
+/* What any entry of a file may refer to. It starts as PM_BIBLIOGRAPHY_INIT. */
 typedef struct {
     pm_interner names; /* of strings */
     pm_buffer latest;  /* size_t, by name: its last definition, from 1 */
     pm_buffer macros, texts;
-    pm_interner keys;  /* of entries */
-    pm_buffer entries; /* pm_slice, by key: from the @ on */
+    pm_buffer entries; /* pm_slice: from the @ on */
+
+    /* Few files need these, so the first thread that does makes them. */
+    pthread_mutex_t mutex;
+    atomic_bool has_keys;
+    pm_interner keys;
+    pm_buffer keyed; /* pm_slice: entries, by key */
 } pm_bibliography;
+#define PM_BIBLIOGRAPHY_INIT ((pm_bibliography){.mutex = PTHREAD_MUTEX_INITIALIZER})
 
 /* It starts as {bibliography, account, text}. */
 typedef struct {
-    const pm_bibliography *bibliography;
+    pm_bibliography *bibliography;
     pm_expansion *account; /* that is charged with what strings add */
     pm_slice text;         /* up to the next line that starts an entry */
     size_t at;
@@ -28,7 +36,7 @@ typedef struct {
 
 void pm_bibtex_parser_free(pm_bibtex_parser *parser);
 
-/* Gathers the strings and the keys of the parser's text, a whole file, and passes over what is
+/* Gathers the strings and the entries of the parser's text, a whole file, and passes over what is
  * malformed. Fails if there is no entry. */
 int pm_bibliography_gather(pm_bibliography *bibliography, pm_bibtex_parser *parser, pm_error *err);
 void pm_bibliography_free(pm_bibliography *bibliography);
@@ -41,8 +49,9 @@ bool pm_bibtex_take_opening(pm_bibtex_parser *parser);
 /* Moves into the next entry, taking more text from `rest` if need be. All else is comment. */
 bool pm_bibtex_find_entry(pm_bibtex_parser *parser, pm_slice *rest);
 
-/* Moves to the first field of the entry that has this key, in any case, if there is one. */
-bool pm_bibtex_seek_entry(pm_bibtex_parser *parser, pm_slice key);
+/* Moves to the first field of the entry that has this key, in any case, if there is one.
+ * Returns 1, 0 or PM_ENOMEM. */
+int pm_bibtex_seek_entry(pm_bibtex_parser *parser, pm_slice key, pm_error *err);
 
 /* Follows the opening. Returns nothing if the entry has no key. */
 pm_slice pm_bibtex_take_key(pm_bibtex_parser *parser);

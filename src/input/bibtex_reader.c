@@ -129,7 +129,9 @@ static int inherit(pm_reading *reading, entry_reader *r, size_t fields, pm_error
     int rc = 0;
     for (int i = 0; rc == 0 && i < GENERATIONS && r->crossref.size > 0; i++) {
         pm_slice key = pm_buffer_slice(&r->crossref);
-        if (!pm_bibtex_seek_entry(ancestor, key)) {
+        if ((rc = pm_bibtex_seek_entry(ancestor, key, err)) < 0)
+            break;
+        if (rc == 0) {
             pm_error_set(
                 err, 0,
                 "the crossref '%.*s' names no entry of this file, so nothing was inherited from it",
@@ -196,9 +198,10 @@ static int read_entries(pm_reading *reading, const pm_portion *portion, pm_error
     return rc;
 }
 
-/* Every thread needs the strings and the keys, so they are gathered first. */
+/* Every thread needs the strings and the entries, so they are gathered first. */
 static int open_bibliography(pm_document *document, pm_error *err)
 {
+    *(pm_bibliography *)document->state = PM_BIBLIOGRAPHY_INIT;
     int rc = pm_open_lines(document, err);
     pm_bibtex_parser parser = {document->state, document->expansion,
                                .text = document->content.bytes};
