@@ -206,7 +206,8 @@ int pm_draft_check(const pm_draft *draft, pm_error *err)
             err, PM_ELIMIT,
             "the record is past a limit: 1 GiB, a million values, or 32 MiB of field names");
     if (draft->field_count > PM_FIELD_LIMIT)
-        return pm_fail(err, PM_ELIMIT, "the record has more fields than the limit of %d", PM_FIELD_LIMIT);
+        return pm_fail(err, PM_ELIMIT, "the record has more fields than the limit of %d",
+                       PM_FIELD_LIMIT);
     if (draft->id.size > PM_ID_LIMIT)
         return pm_fail(err, PM_ELIMIT, "the id is longer than the limit of %d bytes", PM_ID_LIMIT);
     if (memchr(pm_buffer_slice(&draft->id).data, '\0', draft->id.size))

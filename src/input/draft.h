@@ -26,9 +26,9 @@ typedef struct {
 
 typedef struct {
     pm_buffer values, names, key, groups, sorted;
-    size_t size;  /* of all names and texts */
+    size_t size;        /* of all names and texts */
     size_t field_count; /* from pm_draft_hash() */
-    pm_buffer id; /* these three come from pm_draft_finish() */
+    pm_buffer id;       /* these three come from pm_draft_finish() */
     bool id_is_derived;
     uint64_t content_hash;
 } pm_draft;
