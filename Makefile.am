@@ -77,10 +77,11 @@ libengine_la_SOURCES = \
 	src/load/absent.c src/load/batch.c src/load/batch.h src/load/census.c src/load/census.h \
 	src/load/census_join.c src/load/collect_mail.c src/load/collect_stored.c src/load/collector.c \
 	src/load/collector.h src/load/coordinator.c src/load/coordinator.h src/load/dealing.c \
-	src/load/dealing.h src/load/filing.c src/load/history.c src/load/history.h src/load/id_rules.c \
-	src/load/id_rules.h src/load/ledger.c src/load/ledger.h src/load/load.c src/load/load.h \
-	src/load/meeting.c src/load/meeting.h src/load/moves.c src/load/moves.h src/load/passes.c \
-	src/load/passes.h src/load/pipeline.c src/load/pipeline.h src/load/placer.c src/load/placer.h \
+	src/load/dealing.h src/load/filing.c src/load/history.c src/load/history.h \
+	src/load/id_filter.c src/load/id_filter.h src/load/id_rules.c src/load/id_rules.h \
+	src/load/ledger.c src/load/ledger.h src/load/load.c src/load/load.h src/load/meeting.c \
+	src/load/meeting.h src/load/moves.c src/load/moves.h src/load/passes.c src/load/passes.h \
+	src/load/pipeline.c src/load/pipeline.h src/load/placer.c src/load/placer.h \
 	src/load/processor.c src/load/processor.h src/load/progress.c src/load/progress.h \
 	src/load/resolve.c src/load/resolve.h src/load/round.c src/load/round.h src/load/sample.c \
 	src/load/shards.c src/load/shards.h src/load/staging.c src/load/vanished.c \

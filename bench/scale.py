@@ -85,7 +85,7 @@ class Bench:
         print(f"and {tenths[-1]:.1f} ms at the end. They leave {size / MB:.1f} MB.")
 
     def numbers_of(self, program: str, operand: object) -> list[float]:
-        command = [self.build / "bench" / program, self.library, str(operand)]
+        command = [str(word) for word in (self.build / "bench" / program, self.library, operand)]
         return [float(word) for word in subprocess.check_output(command).split()]
 
     def two_gigabytes(self) -> None:

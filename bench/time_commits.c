@@ -16,7 +16,8 @@ int main(int argc, char **argv)
             char id[32];
             char text[96];
             snprintf(id, sizeof id, "r%ld", number);
-            snprintf(text, sizeof text, "row %ld of the ledger, on shelf s%ld", number, number % 97);
+            snprintf(text, sizeof text, "row %ld of the ledger, on shelf s%ld", number,
+                     number % 97);
             pm_record record = {id, &(pm_value){"text", .text = text}, 1};
             require(pm_add(NULL, lib, &record, 1, NULL, &failure) == 0);
         }

@@ -1,8 +1,8 @@
 /* The serial share of a load: time_serial LIB SOURCE
  *
- * Prints the seconds of CPU in all, and then the seconds that no second thread could help with: those
- * outside the team's parallel regions, and those in which the coordinator cuts a shard. The linker
- * puts the two wrappers in.
+ * Prints the seconds of CPU in all, and then the seconds that no second thread could help with:
+ * those outside the team's parallel regions, and those in which the coordinator cuts a shard. The
+ * linker puts the two wrappers in.
  */
 #include "bench.h"
 #include "input/feed.h"

@@ -22,6 +22,7 @@ typedef struct {
     pm_buffer forms;
 
     pm_cursor cursor;
+    uint32_t freqs[PM_BLOCK], in_title[PM_BLOCK]; /* of the cursor's block */
     pm_positions positions;
     pm_block block;
     uint32_t last_position; /* in the last record, if that is a stand-in */
@@ -80,13 +81,15 @@ static uint32_t copy_run(term_merger *merger, const pm_merge_source *source, boo
 
     uint32_t end = PM_MIN(cursor->size, first + PM_BLOCK - to);
     uint32_t count = 0;
-    uint32_t positions = 0;
     do {
         block->docs[to + count] = doc;
-        positions += block->freqs[to + count] = pm_block_freq(&cursor->layout, first + count);
-        block->in_title[to + count] = pm_block_in_title(&cursor->layout, first + count);
     } while (first + ++count < end && cursor->docs[first + count] != source->stand_in &&
              (doc = source->new_docs[cursor->docs[first + count]]) != PM_NO_DOC);
+    uint32_t positions = 0;
+    for (size_t i = 0, base = cursor->layout.freq_base; i < count; i++) {
+        positions += block->freqs[to + i] = merger->freqs[first + i] + (uint32_t)base;
+        block->in_title[to + i] = merger->in_title[first + i];
+    }
     block->freqs[to] += earlier_freq;
     block->in_title[to] |= earlier_title;
     block->count = to + count;
@@ -103,6 +106,12 @@ static void copy_list(term_merger *merger, const pm_merge_source *source, const 
     pm_segment_cursor(cursor, source->segment, term);
     pm_positions_reset(&merger->positions);
     for (uint32_t block = 0; pm_cursor_enter(cursor, block); block++) {
+        const pm_block_layout *layout = &cursor->layout;
+        pm_unpack(merger->freqs, layout->freqs, cursor->size, layout->freq_width);
+        if (layout->title_bits)
+            pm_unpack(merger->in_title, layout->title_bits, cursor->size, 1);
+        else
+            memset(merger->in_title, 0, cursor->size * sizeof *merger->in_title);
         while (cursor->at < cursor->size)
             cursor->at = copy_run(merger, source, with_positions);
     }

@@ -138,7 +138,7 @@ int pm_collector_recognise(pm_collector *collector, pm_record_head *head, const 
 {
     const pm_round *round = pm_collector_round(collector);
     bool is_file = job->source.kind == PM_SOURCE_FILE;
-    pm_address found = pm_snapshot_find_id(round->transaction.base, head->id);
+    pm_address found = pm_id_filter_find(&round->stored_ids, round->transaction.base, head->id);
     if (!found.segment) {
         bool may_be_barred = is_file && (head->flags & PM_RECORD_LATER_PART) &&
                              !(round->load->options->flags & PM_LOAD_FORCE);

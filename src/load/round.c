@@ -162,6 +162,9 @@ int pm_round_begin(pm_round *round, pm_load_state *load, pm_store *store, pm_err
     round->moves.first_new_source = load->first_source;
     rc = input->work == PM_LOADING && !input->records ? take_sources(round, err)
                                                       : take_one_job(round, err);
+    if (rc == 0 && input->work == PM_LOADING)
+        pm_id_filter_build(&round->stored_ids, round->transaction.base,
+                           load->bytes_found - round->bytes_before);
     if (rc == 0 && input->work == PM_LOADING && load->cluster && pm_round_size(round) > 0) {
         pm_round_deal(round);
         rc = pm_moves_list(&round->moves, err);
@@ -291,7 +294,8 @@ void pm_round_end(pm_round *round)
             pm_content_close(job->kept_content);
         free(job->kept_content);
     }
-    PM_FREE_BUFFERS(&round->jobs, &round->rewrites, &round->edits, &round->unplaced);
+    PM_FREE_BUFFERS(&round->jobs, &round->rewrites, &round->edits, &round->unplaced,
+                    &round->stored_ids.bits);
     pm_moves_free(&round->moves);
     pm_class_tree_free(&round->classes);
     pm_transaction_end(&round->transaction);

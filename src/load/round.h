@@ -9,6 +9,7 @@
 #include "index/transaction.h"
 #include "input/feed.h"
 #include "load/census.h"
+#include "load/id_filter.h"
 #include "load/ledger.h"
 #include "load/load.h"
 #include "load/moves.h"
@@ -121,6 +122,7 @@ typedef struct {
     uint64_t bytes_before; /* found by earlier rounds */
     pm_buffer jobs;
     pm_moves moves;
+    pm_id_filter stored_ids;
     pm_buffer rewrites, edits, unplaced;
     pm_class_tree classes; /* read for a load, or for placement by class */
     bool classes_changed;

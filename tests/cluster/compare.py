@@ -15,10 +15,9 @@ RANKS, DISTRIBUTION, STEPS, SEED, *LAUNCHER = sys.argv[1:]
 PROGRAM = os.environ["PRESSMARK"]
 random.seed(SEED)
 
-WORDS = (
-    "bee bees wasp whale white sea ship garden roof honey hive library catalogue shelf the of and "
-    "reading reader margin press mark łódź gödel 取经 comet orbit tide harbour lantern"
-).split()
+VOCABULARY = """bee bees wasp whale white sea ship garden roof honey hive library catalogue shelf the of and
+reading reader margin press mark łódź gödel 取经 comet orbit tide harbour lantern"""
+WORDS = VOCABULARY.split()
 FILES = Path("files")
 rows = {}  # by file
 
