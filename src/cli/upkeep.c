@@ -75,7 +75,9 @@ int run_backup(arguments *args)
     parse_arguments(args, NULL, 0);
     pm_error err;
     pm_library *lib;
-    bool done = open_library(&lib, args->words[0], NULL, &err) == 0 &&
+    /* Ranks copy one after another, so they keep writers out meanwhile. */
+    pm_open_options options = {sizeof options, .flags = job_ranks ? PM_OPEN_WRITE : 0};
+    bool done = open_library(&lib, args->words[0], &options, &err) == 0 &&
                 pm_backup(lib, args->words[1], &err) == 0;
     pm_library_close(lib);
     lib = NULL;

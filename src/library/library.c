@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define DEFAULT_LANGUAGE "english"
 
@@ -163,8 +164,8 @@ void pm_library_close(pm_library *lib)
     pm_crew_free(&lib->crew);
     pm_searcher_release(lib->current);
     pm_store_release(lib->store);
-    if (spare)
-        pm_remove_share(spare, NULL);
+    if (spare && pm_home_vacate(spare, NULL) == 0)
+        rmdir(spare);
     free(spare);
     free(lib->path);
     pthread_mutex_destroy(&lib->writing);

@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "index/joint_commit.h"
 
+#include <dirent.h>
 #include <errno.h>
-#include <ftw.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +14,7 @@
 
 /* What a rank has found. */
 typedef struct {
-    bool is_there;
+    bool is_there, sees_a_share;
     pm_manifest manifest;
     uint64_t promise;
 } standing;
@@ -41,27 +41,26 @@ int pm_make_room_for_share(const char *library, pm_error *err)
                : 0;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *depth)
+static bool is_finished_share(DIR *within, const char *name)
 {
-    (void)status;
-    (void)kind;
-    (void)depth;
-    return remove(path);
+    char marker[NAME_MAX + sizeof "/" PM_MARKER_NAME];
+    struct stat status;
+    snprintf(marker, sizeof marker, "%s/" PM_MARKER_NAME, name);
+    return fstatat(dirfd(within), marker, &status, 0) == 0 && status.st_size > 0;
 }
 
-/* It is renamed first, so that a crash leaves no half of a share in its place. */
-int pm_remove_share(const char *path, pm_error *err)
+/* Whether this host has the share of any rank. */
+static bool sees_a_share(const char *library)
 {
-    enum { OPEN_FOLDERS = 4, INSIDE_FIRST = FTW_DEPTH | FTW_PHYS };
-    char *aside;
-    if (asprintf(&aside, "%s.removed", path) < 0)
-        return pm_fail_memory(err);
-    nftw(aside, remove_entry, OPEN_FOLDERS, INSIDE_FIRST);
-    int rc = rename(path, aside) < 0 || nftw(aside, remove_entry, OPEN_FOLDERS, INSIDE_FIRST) < 0
-                 ? pm_fail_system(err, path, "remove")
-                 : 0;
-    free(aside);
-    return rc;
+    DIR *folder = opendir(library);
+    if (!folder)
+        return false;
+    bool sees = is_finished_share(folder, ".");
+    for (const struct dirent *entry; !sees && (entry = readdir(folder));)
+        sees = pm_slice_starts(pm_slice_of(entry->d_name), pm_slice_of(PM_RANK_FOLDER)) &&
+               is_finished_share(folder, entry->d_name);
+    closedir(folder);
+    return sees;
 }
 
 static const standing *standing_of(const opening *o, unsigned rank)
@@ -83,6 +82,7 @@ static int look(opening *o, pm_error *err)
 {
     standing own;
     memset(&own, 0, sizeof own);
+    own.sees_a_share = sees_a_share(o->request->path);
     int rc = reopen(o, PM_MIN(o->request->access, PM_ACCESS_WRITE), &o->absence);
     own.is_there = rc == 0;
     rc = rc == 0              ? pm_find_manifest(&own.manifest, o->store, err)
@@ -99,12 +99,13 @@ static int judge_first(const opening *o, pm_error *err)
     const char *path = o->request->path;
     const pm_manifest *first = &standing_of(o, 0)->manifest;
     unsigned size = pm_cluster_size(o->request->cluster);
-    for (unsigned rank = 1; !standing_of(o, 0)->is_there && rank < size; rank++) {
-        if (standing_of(o, rank)->manifest.commit > 0)
-            return pm_fail(err, PM_ENOTFOUND,
-                           "%s: rank 0's share of the library is not on its host, though rank %u's "
-                           "is; list the hosts in their former order, or restore that share",
-                           path, rank);
+    for (unsigned rank = 0; !standing_of(o, 0)->is_there && rank < size; rank++) {
+        if (standing_of(o, rank)->sees_a_share)
+            return pm_fail(
+                err, PM_ENOTFOUND,
+                "%s: rank 0's share of the library is not on its host, though the host of rank %u "
+                "has a share; list the hosts in their former order, or restore that share",
+                path, rank);
     }
     if (!standing_of(o, 0)->is_there)
         return o->request->access == PM_ACCESS_CREATE || !pm_cluster_leads(o->request->cluster)
@@ -234,13 +235,10 @@ static int make_blank_share(opening *o, pm_buffer *letter, pm_error *err)
     memcpy(&manifest, letter->data + (letter->size -= sizeof manifest), sizeof manifest);
     manifest.rank = pm_cluster_rank(o->request->cluster);
     int rc = pm_make_room_for_share(o->request->path, err);
-    /* What an earlier try has left unfinished is opened too, so that it can be removed. */
-    if (rc == 0 && !o->store && (rc = reopen(o, PM_ACCESS_CREATE, err)) < 0)
-        return rc;
     pm_store_release(o->store);
     o->store = NULL;
     if (rc == 0)
-        rc = pm_remove_share(o->path, err);
+        rc = pm_home_vacate(o->path, err);
     if (rc == 0)
         rc = reopen(o, PM_ACCESS_CREATE, err);
     return rc < 0 ? rc : pm_transaction_found(o->store, &manifest, letter, err);
@@ -274,9 +272,18 @@ static int open_share(opening *o, pm_error *err)
     int rc = pm_cluster_conclude(request->cluster, find_one_commit(o, err), err);
     if (rc < 0 || request->access == PM_ACCESS_READ)
         return rc;
+    uint64_t was_overtaken = false;
     if (pm_cluster_leads(request->cluster) && !o->store &&
-        (rc = reopen(o, PM_ACCESS_CREATE, err)) == 0 && pm_store_home(o->store)->unfinished)
-        rc = pm_transaction_create(o->store, request->language, request->placement, err);
+        (rc = reopen(o, PM_ACCESS_CREATE, err)) == 0) {
+        was_overtaken = !pm_store_home(o->store)->unfinished;
+        rc = was_overtaken
+                 ? 0
+                 : pm_transaction_create(o->store, request->language, request->placement, err);
+    }
+    /* If another writer has created it since the ranks looked, what they saw no longer holds. */
+    if (rc == 0 && (rc = pm_cluster_sum(&was_overtaken, 1, request->cluster, err)) == 0 &&
+        was_overtaken)
+        return open_share(o, err);
     if (rc == 0 && request->cluster)
         rc = enrol(o, err);
     return rc < 0 ? rc : pm_transaction_sweep(o->store, err);

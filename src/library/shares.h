@@ -23,7 +23,4 @@ char *pm_path_of_share(const char *library, unsigned rank);
 /* Creates the library's folder for a rank above 0, unless it is there. */
 int pm_make_room_for_share(const char *library, pm_error *err);
 
-/* Removes a share that has been closed. */
-int pm_remove_share(const char *path, pm_error *err);
-
 #endif

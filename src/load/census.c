@@ -72,7 +72,8 @@ static int walk_argument(pm_buffer *out, const char *const *arguments, size_t in
 /* Only rank 0 is given the user's standard input. */
 static bool can_see(const pm_cluster *cluster, const char *argument)
 {
-    return strcmp(argument, PM_STANDARD_INPUT) == 0 || strcmp(argument, "/dev/stdin") == 0
+    return strcmp(argument, PM_STANDARD_INPUT) == 0 || strcmp(argument, "/dev/stdin") == 0 ||
+                   strcmp(argument, "/dev/fd/0") == 0
                ? pm_cluster_leads(cluster)
                : access(argument, F_OK) == 0;
 }
@@ -128,6 +129,34 @@ static int settle_names(pm_census *census, pm_store *store, pm_error *err)
     return PM_MIN(rc, 0);
 }
 
+/* The names that this rank's files would have had, if they had not been found to be copies. */
+static bool list_copies(pm_interner *copies, const pm_census *census)
+{
+    unsigned rank = census->cluster->rank;
+    pm_buffer name = {0};
+    bool is_whole = true;
+    for (size_t i = 0; i < PM_COUNT(pm_counted_source, &census->sources); i++) {
+        const pm_counted_source *each = PM_ITEMS(pm_counted_source, &census->sources) + i;
+        if (each->first_holder == rank || !pm_bit_test(each->holders.bits, rank))
+            continue;
+        pm_qualify_name(&name, each->found.path, rank);
+        is_whole &= pm_intern(copies, each->found.path) != PM_NOT_INTERNED &&
+                    pm_intern(copies, pm_buffer_slice(&name)) != PM_NOT_INTERNED && !name.failed;
+    }
+    pm_buffer_free(&name);
+    return is_whole;
+}
+
+static int find_gone(pm_census *census, pm_store *store, pm_error *err)
+{
+    pm_interner copies = {0};
+    int rc = list_copies(&copies, census)
+                 ? pm_find_gone_sources(&census->gone, store, &census->names, &copies, err)
+                 : pm_fail_memory(err);
+    pm_interner_free(&copies);
+    return rc;
+}
+
 int pm_census_take(pm_census *census, pm_store *store, const char *const *arguments, size_t count,
                    pm_error *err)
 {
@@ -149,7 +178,7 @@ int pm_census_take(pm_census *census, pm_store *store, const char *const *argume
     }
     if (rc == 0)
         rc = census->sources.failed ? pm_fail_memory(err) : settle_names(census, store, err);
-    return rc < 0 ? rc : pm_find_gone_sources(&census->gone, store, &census->names, err);
+    return rc < 0 ? rc : find_gone(census, store, err);
 }
 
 void pm_census_free(pm_census *census)

@@ -39,10 +39,11 @@ void pm_qualify_name(pm_buffer *out, pm_slice name, unsigned rank)
 
 typedef struct {
     pm_store *store;
-    const pm_interner *present;
+    const pm_interner *present, *copies;
     pm_buffer own_mark, name;
     pm_buffer sources; /* uint64_t: those that need a look */
-    pm_buffer holders; /* uint64_t, by those: how many ranks have it */
+    pm_buffer holders; /* uint64_t, by those: how many ranks have it, or more than there are if it
+                          is a copy */
 } search;
 
 /* A rank's own file at a path is not the one that has the plain name. */
@@ -61,14 +62,16 @@ static void look_for(void *context, pm_slice name, const pm_source_state *state)
     if (pm_interner_find(s->present, name) != PM_NOT_INTERNED)
         return;
     PM_PUSH(uint64_t, &s->sources, state->source);
-    PM_PUSH(uint64_t, &s->holders, is_here(s, name));
+    PM_PUSH(uint64_t, &s->holders,
+            pm_interner_find(s->copies, name) != PM_NOT_INTERNED ? PM_RANK_LIMIT + 1
+                                                                 : is_here(s, name));
 }
 
 int pm_find_gone_sources(pm_interner *gone, pm_store *store, const pm_interner *present,
-                         pm_error *err)
+                         const pm_interner *copies, pm_error *err)
 {
     pm_cluster *cluster = pm_store_home(store)->cluster;
-    search s = {store, .present = present};
+    search s = {store, .present = present, copies};
     pm_qualify_name(&s.own_mark, pm_slice_of(NULL), cluster->rank);
     int rc = pm_catalog_scan_sources(store, pm_slice_of(NULL), look_for, &s, err);
     size_t count = PM_COUNT(uint64_t, &s.sources);
@@ -78,7 +81,8 @@ int pm_find_gone_sources(pm_interner *gone, pm_store *store, const pm_interner *
                  : pm_cluster_sum(PM_ITEMS(uint64_t, &s.holders), count, cluster, err);
     for (size_t i = 0; rc == 0 && i < count; i++) {
         pm_slice number = pm_slice_at(PM_ITEMS(uint64_t, &s.sources) + i, sizeof(uint64_t));
-        if (!PM_ITEMS(uint64_t, &s.holders)[i] && pm_intern(gone, number) == PM_NOT_INTERNED)
+        uint64_t holders = PM_ITEMS(uint64_t, &s.holders)[i];
+        if ((holders == 0 || holders > PM_RANK_LIMIT) && pm_intern(gone, number) == PM_NOT_INTERNED)
             rc = pm_fail_memory(err);
     }
     PM_FREE_BUFFERS(&s.own_mark, &s.name, &s.sources, &s.holders);

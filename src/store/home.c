@@ -55,7 +55,7 @@ static int require_vacant(const pm_home *home, bool ours, pm_access access, pm_e
                                 : pm_fail_system(err, home->path, "read the folder");
     bool vacant = true;
     for (const struct dirent *entry; errno = 0, vacant && (entry = readdir(folder));) {
-        vacant = pm_slice_starts(pm_slice_of(entry->d_name), pm_slice_of(PM_RANK_FOLDER));
+        vacant = false;
         for (size_t i = 0; i < allowed; i++)
             vacant |= strcmp(entry->d_name, names[i]) == 0;
     }
@@ -279,6 +279,49 @@ int pm_home_finish(pm_home *home, pm_error *err)
     if (rc == 0)
         rc = sync_inside(home, PM_MARKER_NAME, err);
     home->unfinished = rc < 0;
+    return rc;
+}
+
+static int remove_flat_folder(const char *path, pm_error *err)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return errno == ENOENT ? 0 : pm_fail_system(err, path, "remove");
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        unlinkat(dirfd(folder), entry->d_name, 0);
+    closedir(folder);
+    return rmdir(path) < 0 ? pm_fail_system(err, path, "remove") : 0;
+}
+
+static int remove_inside(const pm_home *home, const char *name, pm_error *err)
+{
+    char *path = pm_path_join(home->absolute, name);
+    int rc = !path                                 ? pm_fail_memory(err)
+             : unlink(path) < 0 && errno != ENOENT ? pm_fail_system(err, path, "remove")
+                                                   : sync_inside(home, ".", err);
+    free(path);
+    return rc;
+}
+
+static int empty_marker(const pm_home *home, pm_error *err)
+{
+    int fd = pm_home_open_file(home, PM_MARKER_NAME, O_WRONLY | O_TRUNC);
+    int rc = fd < 0 || fsync(fd) < 0 ? pm_fail_system(err, home->path, "write " PM_MARKER_NAME) : 0;
+    pm_file_close(&fd);
+    return rc;
+}
+
+int pm_home_vacate(const char *path, pm_error *err)
+{
+    pm_home home;
+    int rc = pm_home_open(&home, path, PM_ACCESS_CREATE, err);
+    rc = rc < 0 ? rc : remove_inside(&home, PM_LOG_NOTE_NAME, err);
+    rc = rc < 0 ? rc : empty_marker(&home, err);
+    rc = rc < 0 ? rc : remove_flat_folder(home.database, err);
+    rc = rc < 0 ? rc : remove_flat_folder(home.scratch, err);
+    rc = rc < 0 ? rc : remove_inside(&home, LOCK_NAME, err);
+    rc = rc < 0 ? rc : remove_inside(&home, PM_MARKER_NAME, err);
+    pm_home_close(&home);
     return rc;
 }
 

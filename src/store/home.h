@@ -9,7 +9,6 @@
 #define PM_MARKER_NAME "pressmark.library"
 #define PM_DATABASE_NAME "db"
 #define PM_LOG_NOTE_NAME "logs.note" /* only a finished library has one */
-#define PM_RANK_FOLDER "rank-"       /* and a number: the share of a rank above 0 */
 enum { PM_FORMAT_VERSION = 1 };
 
 typedef enum { PM_ACCESS_READ, PM_ACCESS_WRITE, PM_ACCESS_CREATE } pm_access;
@@ -30,6 +29,10 @@ void pm_home_close(pm_home *home);
 
 /* Makes the folder a library, durably. */
 int pm_home_finish(pm_home *home, pm_error *err);
+
+/* Destroys the library at a path, if there is one, and leaves an empty folder. A crash leaves the
+ * library, or an unfinished one. */
+int pm_home_vacate(const char *path, pm_error *err);
 
 /* As open(), for a name within the folder. */
 int pm_home_open_file(const pm_home *home, const char *name, int flags);

@@ -13,6 +13,9 @@
 
 enum { PM_RANK_LIMIT = 256 };
 
+/* Before its number, in the name of a folder or source that is a rank's own. */
+#define PM_RANK_FOLDER "rank-"
+
 /* Each keeps the messages between two ranks in order. */
 typedef enum { PM_CHANNEL_STEPS, PM_CHANNEL_MAIL, PM_CHANNELS } pm_channel;
 

@@ -66,6 +66,14 @@ same "$(pressmark search disk/lib w3 w62 --format trec)" "$(alone search lib w3 
 before=$(expected)
 same "$(state)" "$before"
 
+# A copy that has differed for a while leaves nothing behind.
+echo 'second' >disks/11/in/note.txt && echo 'first' >disks/10/in/note.txt
+exits 0 load disk/notes disk/in/note.txt
+same "$(pressmark search disk/notes second --format ids)" "rank-1:$work/disk/in/note.txt"
+echo 'third' | tee disks/{10,11}/in/note.txt >/dev/null
+exits 0 load disk/notes disk/in/note.txt --prune
+same "$(pressmark export disk/notes 2>/dev/null | jq -r .text)" third
+
 mkfifo pipe
 pressmark load disk/lib - <pipe &>/dev/null &
 {

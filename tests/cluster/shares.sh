@@ -68,6 +68,14 @@ exits 0 edit lib "$work/b/in/own.txt" shelf=B12
 mv b/in/own.txt a/in/moved.txt && rm b/in/clash.txt
 same "$(apart load "$work/lib" in --prune --json 2>/dev/null | jq -c '[.added, .moved, .removed]')" '[0,1,1]'
 finds shelf:B12 "$work/a/in/moved.txt"
+echo 'spreading' >b/in/late.txt && apart load "$work/lib" in 2>/dev/null && cp b/in/late.txt a/in
+same "$(apart load "$work/lib" in --json 2>/dev/null | jq -c '[.added, .moved]')" '[0,1]'
+finds spreading "$work/a/in/late.txt"
+apart load own in 2>/dev/null && mv a/own swapped && mv b/own a && mv swapped b/own
+! apart load own in 2>err && said 'list the hosts in their former order'
+mkdir elsewhere && alone load linked a/in 2>/dev/null && ln -s ../elsewhere linked/rank-1
+exits 0 rebalance linked
+[[ -L linked/rank-1 && -d elsewhere/db ]] || fail 'the share is not where its link leads'
 exits 1 load lib nowhere
 said 'nowhere: cannot open'
 
