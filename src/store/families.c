@@ -43,6 +43,8 @@ int pm_rocks_ingest(pm_store *store, unsigned partition, const char *path, pm_er
             rocksdb_create_column_family(store->db, store->options, name, &message);
         if (!message)
             store->families[partition] = family;
+        else if (family)
+            rocksdb_column_family_handle_destroy(family);
     }
     if (!message) {
         rocksdb_ingestexternalfileoptions_t *options = rocksdb_ingestexternalfileoptions_create();
