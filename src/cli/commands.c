@@ -83,7 +83,7 @@ static void prepare_process(void)
     sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
               NULL);
     signal(SIGXFSZ, SIG_IGN); /* a write past the limit on file size then fails with a message */
-    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+    prepare_streams();
     /* A load keeps two files open for each partition. */
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {

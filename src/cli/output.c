@@ -4,10 +4,22 @@
 #include "cli/cli.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+void prepare_streams(void)
+{
+    /* A file that took the number of a closed stream would take its text too. The stand-in is open
+     * the wrong way round, so that using it still fails. */
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+    }
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+}
 
 void say_list(FILE *out, const char *format, va_list values)
 {

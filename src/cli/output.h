@@ -8,6 +8,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+/* Comes before a program opens any file. */
+void prepare_streams(void);
+
 /* A line of a message, after the program's name. */
 __attribute__((format(printf, 2, 3))) void say_to(FILE *out, const char *format, ...);
 __attribute__((format(printf, 2, 0))) void say_list(FILE *out, const char *format, va_list values);

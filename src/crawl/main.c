@@ -27,7 +27,7 @@ static int load_in_child(arguments *args)
 int main(int argc, char **argv)
 {
     static const command self = CRAWL_COMMAND(NULL);
-    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+    prepare_streams();
     signal(SIGXFSZ, SIG_IGN);
     arguments args = {&self, argv + 1, (size_t)argc - 1};
     return finish_output(run_crawl_on(NULL, &args, load_in_child));

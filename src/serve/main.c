@@ -82,7 +82,7 @@ static int parse_and_serve(arguments *args)
 int main(int argc, char **argv)
 {
     static const command self = SERVE_COMMAND(parse_and_serve);
-    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+    prepare_streams();
     signal(SIGPIPE, SIG_IGN);
     return finish_output(self.run(&(arguments){&self, argv + 1, (size_t)argc - 1}));
 }

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Output that cannot be written is never a success, and never lands in the library.
+# Output that cannot be written is never a success, and never lands in a file.
 # shellcheck source=tests/command/common.sh
 . "$SOURCE_DIR/tests/command/common.sh"
 
@@ -50,6 +50,9 @@ seq 3000 | sed 's/^/{broken /' >broken.jsonl
 pressmark load lib broken.jsonl --json <&- >&- 2>&- && fail 'a report was written to nowhere'
 ! grep -rq 'line 1' lib || fail 'a message was written into the library'
 exits 0 check lib
+mkdir empty
+pressmark pack quiet.seq empty page.html 2>&-
+exits 0 unpack quiet.seq restored
 
 # An archive is a file of its own, which appears whole or not at all.
 ln -s /dev/full full.seq
