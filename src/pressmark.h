@@ -9,6 +9,8 @@
  * - Any number of threads may use one handle at once; changes take turns. A handle sees the library
  *   as it was when opened or last refreshed, and its own changes. One handle at a time, in any
  *   process, may write.
+ * - A change that fails may have been committed all the same. After a failure of the disk the
+ *   handle may refuse further changes; its error then says to open the library again.
  * - The library never prints, exits or installs a signal handler, and leaves your CPU affinity and
  *   OpenMP settings as it found them. It may be called from inside your own parallel region.
  * - OpenMP hangs in the child of a fork(), so a child must exec before it loads or searches, unless
