@@ -152,6 +152,20 @@ static bool ask_all(library_state state, change made)
     return reported;
 }
 
+/* A load may commit a source before it meets the damage. The first answer has the commit in it. */
+static bool has_committed(const trial *t)
+{
+    pm_library *lib = open_or_give_up(COPY, 0, 1);
+    pm_error err;
+    pm_buffer answer = {0}, before = {0};
+    require_done(ask_question(&answer, lib, 0, &err), &err);
+    read_whole_file(&before, name_answer(t->state, NO_CHANGE, 0).text);
+    bool differs = !pm_slice_equal(pm_buffer_slice(&answer), pm_buffer_slice(&before));
+    PM_FREE_BUFFERS(&answer, &before);
+    pm_library_close(lib);
+    return differs;
+}
+
 /* A writer must not pass damage on as sound. One that refuses must not add to it. */
 static void try_change(const trial *t)
 {
@@ -161,7 +175,7 @@ static void try_change(const trial *t)
         return;
     }
     heal_injury(&t->harm, COPY);
-    if (ask_all(t->state, NO_CHANGE))
+    if (ask_all(t->state, has_committed(t) ? t->change : NO_CHANGE))
         give_up("a writer that refused the library has damaged it further: %s", err.message);
 }
 
