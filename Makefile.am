@@ -4,7 +4,7 @@ ACLOCAL_AMFLAGS = -I build-aux/m4
 AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/src $(DEPENDENCY_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wno-psabi -fvisibility=hidden -ffp-contract=off $(OPENMP_CFLAGS)
-AM_CXXFLAGS = -std=c++20 -Wall -Wextra -fvisibility=hidden
+AM_CXXFLAGS = -std=c++17 -Wall -Wextra -fvisibility=hidden
 
 # The engine, with its internal symbols, which the unit tests link too.
 noinst_LTLIBRARIES = libengine.la
@@ -29,7 +29,6 @@ libengine_la_SOURCES = \
 	src/store/copy.c src/store/copy.h src/store/families.c src/store/home.c src/store/home.h \
 	src/store/logs.c src/store/logs.h src/store/part.c src/store/part.h src/store/part_writer.c \
 	src/store/part_writer.h src/store/rocks.h src/store/store.c src/store/store.h \
-	src/store/tables.cpp src/store/tables.h \
 	src/placement/cuts.c src/placement/hashing.h src/placement/placement.c \
 	src/placement/placement.h src/placement/strategies.c \
 	src/classes/arrange.c src/classes/arrange.h src/classes/tree.c src/classes/tree.h \

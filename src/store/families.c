@@ -1,8 +1,6 @@
 /* The partitions' column families: how parts enter them, stay mapped, and leave. */
 #include "store/rocks.h"
 
-#include "store/tables.h"
-
 #include <stdio.h>
 
 pm_part_key pm_part_key_of(uint64_t part, uint32_t extent)
@@ -51,10 +49,12 @@ int pm_rocks_ingest(pm_store *store, unsigned partition, const char *path, pm_er
         rocksdb_ingestexternalfileoptions_set_move_files(options, 1);
         /* Otherwise an open snapshot would have RocksDB write a sequence number into the file. */
         rocksdb_ingestexternalfileoptions_set_snapshot_consistency(options, 0);
-        pm_tables_spare(true);
+        pm_log_mark before = pm_logs_end_of_manifest(&store->home);
         rocksdb_ingest_external_file_cf(store->db, store->families[partition], &path, 1, options,
                                         &message);
-        pm_tables_spare(false);
+        /* RocksDB has then deleted the table. A MANIFEST that named it would never open again. */
+        if (message)
+            pm_logs_cut_manifest(&store->home, before);
         rocksdb_ingestexternalfileoptions_destroy(options);
     }
     return pm_rocks_end_change(store, message, err);

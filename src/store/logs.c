@@ -122,6 +122,23 @@ void pm_logs_note(pm_log_marks *marks, const pm_home *home, bool writes_are_dura
     pm_file_close(&fd);
 }
 
+pm_log_mark pm_logs_end_of_manifest(const pm_home *home)
+{
+    uint64_t number = current_manifest(home);
+    int fd = pm_home_open_file(home, name_manifest(number).text, O_RDONLY);
+    off_t size = fd < 0 ? -1 : lseek(fd, 0, SEEK_END);
+    pm_file_close(&fd);
+    return size < 0 ? (pm_log_mark){0} : (pm_log_mark){number, .size = (uint64_t)size};
+}
+
+void pm_logs_cut_manifest(const pm_home *home, pm_log_mark end)
+{
+    int fd = end.number ? pm_home_open_file(home, name_manifest(end.number).text, O_WRONLY) : -1;
+    if (fd >= 0 && ftruncate(fd, (off_t)end.size) == 0)
+        fdatasync(fd);
+    pm_file_close(&fd);
+}
+
 /* Returns 1 if the log starts as it was noted, 0 if it is gone, or an error. */
 static int verify_log(const pm_log_mark *noted, const pm_home *home, log_name name, pm_error *err)
 {

@@ -23,6 +23,10 @@ typedef struct {
 /* The MANIFEST must be durable, as it is after any change that has succeeded. */
 void pm_logs_note(pm_log_marks *marks, const pm_home *home, bool writes_are_durable);
 
+/* The second takes back what has been added since the first. Nothing may be written after it. */
+pm_log_mark pm_logs_end_of_manifest(const pm_home *home);
+void pm_logs_cut_manifest(const pm_home *home, pm_log_mark end);
+
 int pm_logs_verify(const pm_home *home, pm_error *err);
 
 /* Reports what RocksDB has found wrong with its log of writes. */

@@ -1,10 +1,7 @@
 /* Opening and closing the database, and the keyed values of its default family. */
 #include "store/rocks.h"
 
-#include "store/tables.h"
-
 #include <errno.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -14,7 +11,7 @@ static const char rocksdb_settings[] =
     "advise_random_on_open=false;max_open_files=-1;max_file_opening_threads=1;"
     "skip_stats_update_on_db_open=true;info_log_level=HEADER_LEVEL;keep_log_file_num=1;"
     "stats_dump_period_sec=0;stats_persist_period_sec=0;allow_fallocate=false;"
-    "wal_recovery_mode=kTolerateCorruptedTailRecords;env=" PM_TABLES_ENV ";"
+    "wal_recovery_mode=kTolerateCorruptedTailRecords;"
     "block_based_table_factory={no_block_cache=true;format_version=5;block_size=1;checksum=kXXH3}";
 
 /* Every reader replays the log, so it is flushed once it costs this much, counted in bytes. */
@@ -30,15 +27,22 @@ static int code_of_trouble(const char *message)
     return strstr(message, strerror_r(ENOMEM, text, sizeof text)) ? PM_ENOMEM : PM_EIO;
 }
 
+static bool shows_damage(const char *message)
+{
+    /* The C API gives no codes. The last two are how a truncated file shows. */
+    static const char *const signs[] = {"Corruption", "No such file", "does not exist",
+                                        "larger than file length", ".sst: Invalid argument"};
+    bool damaged = false;
+    for (size_t i = 0; i < PM_LENGTH(signs); i++)
+        damaged |= strstr(message, signs[i]) != NULL;
+    return damaged;
+}
+
 int pm_rocks_result(const pm_store *store, char *message, pm_error *err)
 {
     if (!message)
         return 0;
-    /* The C API gives no codes. */
-    static const char *const signs[] = {"Corruption", "No such file", "does not exist"};
-    bool damaged = false;
-    for (size_t i = 0; i < PM_LENGTH(signs); i++)
-        damaged |= strstr(message, signs[i]) != NULL;
+    bool damaged = shows_damage(message);
     int rc = damaged ? PM_ECORRUPT : code_of_trouble(message);
     pm_error_set(err, rc, "%s: %s%s", store->home.path, damaged ? "the library is damaged: " : "",
                  message);
@@ -82,15 +86,16 @@ static int opening_result(const pm_store *store, char *message, pm_error *err)
         return pm_rocks_result(store, message, err);
     const pm_home *home = &store->home;
     const char *trouble = strstr(message, "IO error: ");
-    char table[NAME_MAX + 1], name[sizeof PM_DATABASE_NAME + sizeof table];
     int rc;
-    if (trouble && !strstr(trouble, "No such file")) {
+    if (trouble && !shows_damage(trouble)) {
         rc = pm_fail(err, code_of_trouble(trouble), "%s: %s", home->path, trouble);
     } else if (!strstr(message, home->database)) {
         rc = pm_logs_fail_writes(home, message, err);
-    } else if (!trouble && pm_tables_find_unreadable(table, sizeof table, home->database)) {
-        snprintf(name, sizeof name, PM_DATABASE_NAME "/%s", table);
-        rc = pm_home_fail_damaged(home, name, "has changed", err);
+    } else if (!strstr(message, ".sst")) {
+        rc = pm_fail(err, PM_ECORRUPT,
+                     "%s: the library is damaged: a table in " PM_DATABASE_NAME
+                     "/ cannot be opened: %s",
+                     home->path, message);
     } else {
         return pm_rocks_result(store, message, err);
     }
@@ -139,8 +144,6 @@ static int open_families(pm_store *store, const char *const *names, size_t count
 
 static int open_database(pm_store *store, pm_error *err)
 {
-    if (!pm_tables_register())
-        return pm_fail_memory(err);
     char *message = NULL;
     rocksdb_options_t *defaults = rocksdb_options_create();
     rocksdb_options_set_create_if_missing(defaults, store->home.unfinished);

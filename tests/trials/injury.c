@@ -89,6 +89,9 @@ bool names_injury(const injury *harm, const char *message)
     const char *slash = strrchr(harm->file->name, '/');
     if (strstr(message, slash ? slash + 1 : harm->file->name))
         return true;
+    /* For some faults of a table's footer, RocksDB does not say whose it is. */
+    if (strstr(harm->file->name, ".sst") && strstr(message, "a table in db/ cannot be opened"))
+        return true;
     char part[32];
     snprintf(part, sizeof part, "part %" PRIu64 ":", part_in(harm->file));
     return strstr(message, part) != NULL;

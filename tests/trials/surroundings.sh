@@ -14,13 +14,15 @@ answers lib >expected 2>&1
 
 echo 'Few file descriptors'
 (($(find lib/db -name '*.sst' | wc -l) > 128)) || fail 'too few files to tell'
-around=(prlimit --nofile=64)
-works_alike --partitions 24
-exits 0 optimize built
-exits 0 rebalance built --partitions 16
-answers_alike built
-around=(prlimit --nofile=16)
+around=(prlimit --nofile=16:1024)
 answers_alike lib
+around=(prlimit --nofile=64)
+exits 1 check lib
+said 'Too many open files'
+works_alike --partitions 2
+exits 0 optimize built
+exits 0 rebalance built --partitions 3
+answers_alike built
 # With too few, the cause is named, and is not taken for damage. A sanitizer needs some of its own.
 for limit in $(is_sanitized || seq 4 24); do
     around=(prlimit "--nofile=$limit")
