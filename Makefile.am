@@ -144,7 +144,7 @@ dist_man_MANS = doc/pressmark.1
 dist_doc_DATA = \
 	README.md doc/api.md doc/architecture.md doc/distribution.md doc/example.c doc/experiments.png \
 	doc/format.md doc/formats.md doc/keeping.md doc/limits.md doc/loading.md doc/mpi.md \
-	doc/performance.md doc/search.md doc/strategies.png doc/xml.md
+	doc/performance.md doc/reliability.md doc/search.md doc/strategies.png doc/xml.md
 
 command_tests = \
 	tests/command/catalogues.sh tests/command/classes.sh tests/command/containers.sh \

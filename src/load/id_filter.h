@@ -11,7 +11,7 @@ typedef struct {
     unsigned shift;
 } pm_id_filter;
 
-/* Builds it if so many bytes of input will repay that, and there is memory for it. */
+/* Builds it if so many bytes of input will repay that. */
 void pm_id_filter_build(pm_id_filter *filter, const pm_snapshot *library, uint64_t input_size);
 
 static inline pm_address pm_id_filter_find(const pm_id_filter *filter, const pm_snapshot *library,
