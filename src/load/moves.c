@@ -3,6 +3,8 @@
 #include "input/readers.h"
 #include "load/whereabouts.h"
 
+#include <stdlib.h>
+
 enum { TAIL_SIZE = 40, HASH_DIGITS = 16, NEIGHBOURS = 64 };
 
 /* With neither, the record has been deleted. */
@@ -98,16 +100,21 @@ static void describe(pm_moves *moves, pm_segment *segment, const pm_row *row)
     pm_buffer_free(&body);
 }
 
+/* Whether it is a live record whose id was made from its path. Then `rows` stands on that id. */
+static bool seek_named_after_path(pm_row_reader *rows, const pm_segment *segment, uint32_t doc)
+{
+    return (pm_numbers_at(&rows->numbers[PM_ROW_FLAGS], doc) &
+            (PM_RECORD_DERIVED_ID | PM_RECORD_PATH_ID)) &&
+           pm_segment_is_live(segment, doc) && pm_strings_seek(&rows->ids, doc);
+}
+
 static void list_segment(pm_moves *moves, pm_segment *segment)
 {
     pm_row_reader rows;
     pm_row_reader_open(&rows, &segment->rows);
     for (uint32_t doc = 0; doc < segment->doc_count; doc++) {
         uint64_t source = pm_numbers_at(&rows.numbers[PM_ROW_SOURCE], doc);
-        bool may_have_path = pm_numbers_at(&rows.numbers[PM_ROW_FLAGS], doc) &
-                             (PM_RECORD_DERIVED_ID | PM_RECORD_PATH_ID);
-        if (source >= moves->first_new_source || !may_have_path ||
-            !pm_segment_is_live(segment, doc) || !pm_strings_seek(&rows.ids, doc))
+        if (source >= moves->first_new_source || !seek_named_after_path(&rows, segment, doc))
             continue;
         if (!moves->gone) {
             add_candidates(moves, rows.ids.text, source,
@@ -138,6 +145,39 @@ static int list_described(pm_moves *moves, pm_error *err)
     return rc;
 }
 
+static int by_hash(const void *a, const void *b)
+{
+    return PM_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+/* A record whose id the library has is not new, and so has not moved. Unless records are placed by
+ * id, that id may be on another rank than the record comes to. */
+static int share_stored_ids(pm_moves *moves, pm_error *err)
+{
+    const pm_snapshot *library = moves->transaction->base;
+    if (!library->cluster || library->placement.is_by_id || moves->candidates.size == 0)
+        return 0;
+    for (size_t i = 0; i < pm_snapshot_size(library); i++) {
+        const pm_segment *segment = pm_snapshot_segment(library, i);
+        pm_row_reader rows;
+        pm_row_reader_open(&rows, &segment->rows);
+        for (uint32_t doc = 0; doc < segment->doc_count; doc++) {
+            if (seek_named_after_path(&rows, segment, doc))
+                PM_PUSH(uint64_t, &moves->stored_ids, pm_hash(rows.ids.text));
+        }
+    }
+    int rc = pm_cluster_share(&moves->stored_ids, library->cluster, err);
+    pm_buffer_sort(&moves->stored_ids, sizeof(uint64_t), by_hash);
+    return rc;
+}
+
+static bool is_stored(const pm_moves *moves, pm_slice id)
+{
+    return moves->stored_ids.size > 0 &&
+           bsearch(&(uint64_t){pm_hash(id)}, moves->stored_ids.data,
+                   PM_COUNT(uint64_t, &moves->stored_ids), sizeof(uint64_t), by_hash);
+}
+
 int pm_moves_list(pm_moves *moves, pm_error *err)
 {
     const pm_snapshot *library = moves->transaction->base;
@@ -151,6 +191,8 @@ int pm_moves_list(pm_moves *moves, pm_error *err)
         if (rc == 0 && may_have_any)
             rc = pm_catalog_scan_tombstones(library->store, list_tombstone, moves, err);
         pm_buffer_sort(&moves->candidates, sizeof(candidate), by_key_and_tail);
+        if (rc == 0)
+            rc = moves->candidates.failed ? pm_fail_memory(err) : share_stored_ids(moves, err);
         moves->is_listed = true;
     }
     pthread_mutex_unlock(&moves->mutex);
@@ -214,7 +256,7 @@ int pm_moves_find_former(pm_former *out, pm_moves *moves, const pm_record_head *
     int rc = moves->is_listed ? 0 : pm_moves_list(moves, err);
     if (rc < 0 || moves->candidates.failed)
         return rc < 0 ? rc : pm_fail_memory(err);
-    if (moves->candidates.size == 0)
+    if (moves->candidates.size == 0 || is_stored(moves, head->id))
         return 0;
     candidate ways[2];
     size_t count = candidates_of(ways, head->id, 0, head->content_hash, (whereabouts){0});
@@ -279,6 +321,7 @@ int pm_moves_settle(uint64_t *count, pm_moves *moves, pm_error *err)
 void pm_moves_free(pm_moves *moves)
 {
     pm_interner_free(&moves->sources);
-    PM_FREE_BUFFERS(&moves->are_gone, &moves->candidates, &moves->described, &moves->made);
+    PM_FREE_BUFFERS(&moves->are_gone, &moves->candidates, &moves->described, &moves->stored_ids,
+                    &moves->made);
     pthread_mutex_destroy(&moves->mutex);
 }

@@ -16,6 +16,7 @@ typedef struct {
     pm_buffer are_gone;  /* bool, by those */
     atomic_bool is_listed;
     pm_buffer candidates, described, made;
+    pm_buffer stored_ids; /* in a cluster: the sorted hashes of some on every rank */
 } pm_moves;
 
 /* What a record inherits from the one that it replaces. */

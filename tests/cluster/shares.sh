@@ -79,6 +79,13 @@ exits 0 rebalance linked
 exits 1 load lib nowhere
 said 'nowhere: cannot open'
 
+# A record that another rank has is not taken for a deleted twin that has moved.
+rm -r lib && mkdir twins && for name in a b c d e; do echo 'the same words' >"twins/$name.txt"; done
+exits 0 load lib twins --distribute round-robin --partitions 2
+exits 0 delete lib "$work/twins/a.txt"
+rm twins/a.txt && touch twins/*
+loads 0 unchanged=4 twins --prune
+
 # The parts of a large document stay together, also when it has been a small one.
 rm -r lib one
 book() { echo '<book>' && seq "$1" | awk '{ print "<p>leaf w" $1 " of a book that is long enough</p>" }' && echo '</book>'; }
