@@ -93,7 +93,9 @@ for leaves in 10 420000 10; do
     book "$leaves" >book.xml
     ranks=3 exits 0 load lib book.xml --distribute round-robin
     alone load one book.xml 2>/dev/null
-    same "$(ranks=3 pressmark xml lib w1 "w$leaves" 2>&1)" "$(alone xml one w1 "w$leaves" 2>&1)"
+    # mpirun relays the two streams in any order, so each is compared apart.
+    same "$(ranks=3 pressmark xml lib w1 "w$leaves" 2>err)" "$(alone xml one w1 "w$leaves" 2>err.one)"
+    same "$(cat err)" "$(cat err.one)"
 done
 same "$(ranks=3 pressmark info lib --json | jq .records)" 1
 
