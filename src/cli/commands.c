@@ -84,7 +84,7 @@ static void prepare_process(void)
               NULL);
     signal(SIGXFSZ, SIG_IGN); /* a write past the limit on file size then fails with a message */
     prepare_streams();
-    /* A load keeps two files open for each partition. */
+    /* A library keeps each of its parts open, and a load two files for each partition. */
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
         files.rlim_cur = files.rlim_max;

@@ -82,9 +82,9 @@ static int look(opening *o, pm_error *err)
 {
     standing own;
     memset(&own, 0, sizeof own);
-    own.sees_a_share = sees_a_share(o->request->path);
     int rc = reopen(o, PM_MIN(o->request->access, PM_ACCESS_WRITE), &o->absence);
     own.is_there = rc == 0;
+    own.sees_a_share = own.is_there || sees_a_share(o->request->path);
     rc = rc == 0              ? pm_find_manifest(&own.manifest, o->store, err)
          : rc == PM_ENOTFOUND ? 0
                               : pm_error_forward(err, &o->absence);

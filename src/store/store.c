@@ -2,7 +2,6 @@
 #include "store/rocks.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 /* doc/format.md gives the reasons for these. */
